@@ -1,0 +1,57 @@
+import tCdf from '@stdlib/stats-base-dists-t-cdf';
+import { ALPHA } from './level.ts';
+import { firstCrossing } from './root.ts';
+
+export type Interval = [number, number];
+
+/** All that the t interval needs of a sample: its size, its mean and its summed squared deviations. */
+export type Moments = { count: number; mean: number; squares: number };
+
+export function meanOf(x: ArrayLike<number>): number {
+  let sum = 0;
+  for (let i = 0; i < x.length; i++) sum += x[i];
+  return sum / x.length;
+}
+
+export function momentsOf(x: ArrayLike<number>): Moments {
+  const mean = x.length ? meanOf(x) : 0;
+  let squares = 0;
+  for (let i = 0; i < x.length; i++) squares += (x[i] - mean) * (x[i] - mean);
+  return { count: x.length, mean, squares };
+}
+
+export function withCase({ count, mean, squares }: Moments, value: number): Moments {
+  const next = mean + (value - mean) / (count + 1);
+  return { count: count + 1, mean: next, squares: squares + (value - mean) * (value - next) };
+}
+
+const criticalValues = new Map<string, number>();
+
+/** The library's own quantile reads the environment and writes debug logs, so its distribution function is inverted. */
+function tCritical(alpha: number, freedom: number): number {
+  const key = `${alpha} ${freedom}`;
+  if (!criticalValues.has(key)) {
+    criticalValues.set(key, firstCrossing((t) => alpha / 2 - tCdf(-t, freedom), 0, Infinity, 2)!);
+  }
+  return criticalValues.get(key)!;
+}
+
+/** The t interval after adding one made-up case at each end of the range, so that its width is never zero. */
+export function paddedFrom(moments: Moments, lo: number, hi: number, alpha: number): Interval {
+  const { count, mean, squares } = withCase(withCase(moments, lo), hi);
+  const half = tCritical(alpha, count - 1) * Math.sqrt(squares / (count * (count - 1)));
+  return [Math.max(lo, mean - half), Math.min(hi, mean + half)];
+}
+
+export function paddedInterval(x: ArrayLike<number>, lo: number, hi: number, alpha = ALPHA): Interval {
+  return paddedFrom(momentsOf(x), lo, hi, alpha);
+}
+
+/**
+ * Whether differences with these moments show a loss smaller than `margin`. When losses are rare, nearly all of the
+ * interval's misses fall on this side, so a one-sided bound must also survive one more lost case.
+ */
+export function withinMargin(moments: Moments, margin: number, alpha: number): boolean {
+  return paddedFrom(moments, -1, 1, alpha)[0] > -margin &&
+    paddedFrom(withCase(moments, -1), -1, 1, 2 * alpha)[0] > -margin;
+}
