@@ -1,0 +1,23 @@
+# Asks whether a validator's feedback helps a model write hyperscript that behaves as asked, against its own first answer.
+# The cases, their references and the phrasings are model-written.
+name: ui
+question: Does validator feedback improve hyperscript written in one shot?
+cases: cases.yaml
+prompt: |
+  Write hyperscript (hyperscript.org, version 0.9) for this page body:
+
+  {{html}}
+
+  Your code becomes the `_` attribute of the element {{on}}.
+
+  Task: {{task}}
+
+  The page may start with other values, classes or list items than those shown, and the user may act more than once.
+  Change nothing that the task does not ask for, and raise no error.
+
+  Reply with only the value of the `_` attribute: no quotes around it, no code fence and no explanation.
+generator: { type: external }
+arms:
+  - name: one-shot
+  - { name: loop, from: one-shot, maxRounds: 3, feedback: { type: hyperscript } }
+grader: { type: dom, language: hyperscript }
