@@ -4,7 +4,7 @@ import type { Feedback, Step } from './task.ts';
 export type Language = 'hyperscript' | 'javascript';
 export type Setup = { language: Language; clock: number; script?: string };
 
-export type Run = { html: string; on: string; answer: string; steps: Step[] };
+export type Run = { html: string; on: string; answer: string; seed: number; steps: Step[] };
 export type Job = Run | { validate: string };
 
 /** One node of the page, in document order. A style that holds `UNSURE` is text that only a browser can interpret. */

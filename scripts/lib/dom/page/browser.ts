@@ -1,0 +1,72 @@
+// The harness's entry in Chromium.
+import type { Job, Setup } from '../protocol.ts';
+import { boot, fail, type Host, result, work } from './harness.ts';
+import { document, getter, isHtml, method } from './natives.ts';
+import { note } from './surroundings.ts';
+
+declare const navigation: EventTarget;
+type Navigate = Event & { destination: { url: string; sameDocument: boolean }; sourceElement: Element | null };
+
+const htmlStyle = getter<CSSStyleDeclaration>(HTMLElement, 'style');
+const svgStyle = getter<CSSStyleDeclaration>(SVGElement, 'style');
+const count = getter<number>(CSSStyleDeclaration, 'length');
+const item = method<string>(CSSStyleDeclaration, 'item');
+const valueOf = method<string>(CSSStyleDeclaration, 'getPropertyValue');
+const priorityOf = method<string>(CSSStyleDeclaration, 'getPropertyPriority');
+const cssText = getter<string>(CSSStyleDeclaration, 'cssText');
+const messageOf = getter<string>(ErrorEvent, 'message');
+const reasonOf = getter<unknown>(PromiseRejectionEvent, 'reason');
+const remove = method(Element, 'remove');
+const post = method(MessagePort, 'postMessage');
+
+const host: Host = {
+  runScript(source) {
+    const script = document.createElement('script');
+    script.text = source;
+    document.head.append(script);
+    remove(script);
+  },
+  styleOf(element) {
+    const style = (isHtml(element) ? htmlStyle : svgStyle)(element);
+    return Array.from({ length: count(style) }, (_, index) => {
+      const name = item(style, index);
+      // The parts of a shorthand that holds var() have no value of their own.
+      return `${name}: ${valueOf(style, name) || cssText(style)}${priorityOf(style, name) && ' !important'}`;
+    }).sort().join('; ');
+  },
+};
+
+function watch(): void {
+  addEventListener('error', (event) => {
+    if (event.isTrusted && event.target === window) fail(messageOf(event).replace(/^Uncaught /, ''));
+  }, true);
+  addEventListener('unhandledrejection', (event) => event.isTrusted && fail(reasonOf(event)), true);
+  navigation.addEventListener('navigate', (event) => {
+    const { destination, sourceElement } = event as Navigate;
+    if (sourceElement || !destination.sameDocument) event.preventDefault();
+    if (sourceElement && !sourceElement.matches('a, area')) return;
+    note(`goes to ${sourceElement?.getAttribute('href') ?? destination.url}`);
+  });
+  // These come in real time, so whether one arrived during a run would be a matter of luck.
+  for (const type of ['transitionrun', 'transitionstart', 'transitionend', 'animationstart', 'animationend']) {
+    addEventListener(type, (event) => event.isTrusted && event.stopImmediatePropagation(), true);
+  }
+}
+
+export async function main(setup: Setup, job: Job): Promise<string> {
+  const { port1, port2 } = new MessageChannel();
+  let resume: (value?: unknown) => void;
+  port1.onmessage = () => resume();
+  const nextTask = () => new Promise((resolve) => (resume = resolve, post(port2, 0)));
+  // Scripts that start inside the debugger's call would be exempt from the page's content security policy.
+  await nextTask();
+  watch();
+  for (const phase of [boot(setup, host), work(job, host)]) {
+    for (const _ of phase) {
+      await nextTask();
+      // The second task lets through what the first one queued, such as the report of a rejected promise.
+      await nextTask();
+    }
+  }
+  return JSON.stringify(result);
+}
