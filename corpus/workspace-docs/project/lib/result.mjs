@@ -1,0 +1,2 @@
+export const done = (value) => ({ ok: true, value });
+export const refuse = (code) => ({ ok: false, code });
