@@ -13,6 +13,7 @@ prompt: |
   Task: {{task}}
 
   The page may start with other values, classes or list items than those shown, and the user may act more than once.
+  Text can be pasted as well as typed, so a field's value may change with no key event.
   Change nothing that the task does not ask for, and raise no error.
 
   Reply with only the code: no script tag, no code fence and no explanation.

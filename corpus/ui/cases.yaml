@@ -78,7 +78,7 @@
   on: "#btn"
   task: The tip gets the class "shown" on the button's mouseenter event and loses it on mouseleave. Clicks do nothing.
   html: <button id="btn">?</button><span id="tip" class="tip">Help</span><span class="tip">Other</span>
-  reference: "on mouseenter add .shown to #tip on mouseleave remove .shown from #tip"
+  reference: "on mouseenter add .shown to #tip end on mouseleave remove .shown from #tip end"
   scenarios:
     - steps: [{ dispatch: mouseenter, on: "#btn" }, { dispatch: mouseleave, on: "#btn" }, { dispatch: mouseenter, on: "#btn" }]
     - steps: [{ dispatch: mouseleave, on: "#btn" }, { dispatch: click, on: "#btn" }]

@@ -1,5 +1,6 @@
 # Asks whether a validator's feedback helps a model write hyperscript that behaves as asked, against its own first answer.
-# The cases, their references and the phrasings are model-written.
+# The cases, their references and the phrasings are model-written. The prompt asks for no `js` block, but the grader
+# judges behaviour alone and does not enforce that.
 name: ui
 question: Does validator feedback improve hyperscript written in one shot?
 cases: cases.yaml
@@ -8,11 +9,12 @@ prompt: |
 
   {{html}}
 
-  Your code becomes the `_` attribute of the element {{on}}.
+  Your code becomes the `_` attribute of the element {{on}}. Use hyperscript's own commands, not a `js` block.
 
   Task: {{task}}
 
   The page may start with other values, classes or list items than those shown, and the user may act more than once.
+  Text can be pasted as well as typed, so a field's value may change with no key event.
   Change nothing that the task does not ask for, and raise no error.
 
   Reply with only the value of the `_` attribute: no quotes around it, no code fence and no explanation.
