@@ -1,5 +1,5 @@
 import { anytimeInterval, anytimeP } from './anytime.ts';
-import { type Interval, meanOf, momentsOf, paddedInterval, withinMargin } from './interval.ts';
+import { type Interval, marginBound, meanOf, momentsOf, paddedInterval } from './interval.ts';
 import { ALPHA } from './level.ts';
 import { NOISE, signFlipP } from './sign-flip.ts';
 
@@ -23,7 +23,7 @@ export type Comparison = {
   gained: number;
   lost: number;
   difference: number | null;
-  /** The intervals of all the comparisons hold together. */
+  /** Wide enough for any filling of the unscored rows. The intervals of all the comparisons hold together. */
   interval: Interval;
   /** After Holm's correction. */
   p: number;
@@ -56,8 +56,8 @@ export function compare(arms: Differences[], design: Design): Comparison[] {
   const filledP = holm(readings.map(({ filled }) => filled.p));
 
   return readings.map(({ scored, seen, filled, bounds }, i) => {
-    // A run stops on the filled rows, so only their p and interval hold at the stopping point.
-    const [shown, p] = design.sequential ? [filled, filledP[i]] : [seen, seenP[i]];
+    // A run stops on the filled rows, so only their p holds at the stopping point.
+    const [pUnadjusted, p] = design.sequential ? [filled.p, filledP[i]] : [seen.p, seenP[i]];
     const verdict = verdictOf(filledP[i], filled.interval);
     const overturned = (verdict === 'inconclusive' && verdictOf(seenP[i], seen.interval) !== verdict) ||
       (seen.nonInferior && !filled.nonInferior);
@@ -66,12 +66,12 @@ export function compare(arms: Differences[], design: Design): Comparison[] {
       gained: scored.reduce((count, d) => count + Number(d > NOISE), 0),
       lost: scored.reduce((count, d) => count + Number(d < -NOISE), 0),
       difference: scored.length ? meanOf(scored) : null,
-      interval: shown.interval,
+      interval: filled.interval,
       p,
-      pUnadjusted: shown.p,
+      pUnadjusted,
       verdict,
       testPassed: p <= ALPHA,
-      intervalPassed: sideOf(shown.interval) !== 'inconclusive',
+      intervalPassed: sideOf(filled.interval) !== 'inconclusive',
       ...(design.margin !== undefined && { nonInferior: filled.nonInferior }),
       ...((bounds || overturned) && { overturned }),
       ...(bounds && { bounds }),
@@ -87,7 +87,7 @@ function fixed(differences: Float64Array, { repeats, margin }: Design, alpha: nu
   return {
     p: signFlipP(differences, repeats),
     interval: paddedInterval(differences, -1, 1, alpha),
-    nonInferior: margin !== undefined && withinMargin(momentsOf(differences), margin, alpha),
+    nonInferior: margin !== undefined && marginBound(momentsOf(differences), alpha) > -margin,
   };
 }
 

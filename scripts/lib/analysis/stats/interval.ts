@@ -48,10 +48,10 @@ export function paddedInterval(x: ArrayLike<number>, lo: number, hi: number, alp
 }
 
 /**
- * Whether differences with these moments show a loss smaller than `margin`. When losses are rare, nearly all of the
- * interval's misses fall on this side, so a one-sided bound must also survive one more lost case.
+ * The lower bound that a margin is held against. When losses are rare, nearly all of the interval's misses fall on
+ * this side, so a one-sided bound after one more lost case is used where that is the lower. Its level is
+ * 0.9 alpha, because at alpha itself the worst sample sizes come out just over.
  */
-export function withinMargin(moments: Moments, margin: number, alpha: number): boolean {
-  return paddedFrom(moments, -1, 1, alpha)[0] > -margin &&
-    paddedFrom(withCase(moments, -1), -1, 1, 2 * alpha)[0] > -margin;
+export function marginBound(moments: Moments, alpha: number): number {
+  return Math.min(paddedFrom(moments, -1, 1, alpha)[0], paddedFrom(withCase(moments, -1), -1, 1, 1.8 * alpha)[0]);
 }

@@ -37,3 +37,15 @@ export function firstCrossing(
     inside = next;
   }
 }
+
+/** The least whole number from `least` to `most` that passes, or `most + 1`. Numbers above a passing one must pass. */
+export function firstPassing(passes: (n: number) => boolean, least: number, most: number, guess = least): number {
+  let [failing, passing] = [least - 1, most + 1];
+  // Step away from the guess in doubling strides until the answer is bracketed, then halve the bracket.
+  for (let n = Math.max(least, Math.min(most, guess)), stride = 1; passing - failing > 1; stride *= 2) {
+    if (n <= failing || n >= passing) n = Math.floor((failing + passing) / 2);
+    if (passes(n)) [passing, n] = [n, n - stride];
+    else [failing, n] = [n, n + stride];
+  }
+  return passing;
+}

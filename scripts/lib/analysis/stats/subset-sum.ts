@@ -17,8 +17,8 @@ const NEGLIGIBLE = 36;
 /** The chance that a random half of the weights, each taken on a coin toss, sums to at most `limit`. */
 export function lowerTail(weights: Weights, limit: number): number {
   const count = [...weights.values()].reduce((sum, each) => sum + each, 0);
-  // Inversion skips little when only a few hundred weights are in play, and then counting is the quicker.
-  const counted = count * limit <= COUNTING_STEPS || (count <= 200 && weights.size > 20);
+  // Inversion pays for each distinct weight and skips little when they are few, so counting gets longer with them.
+  const counted = count * limit <= COUNTING_STEPS * Math.min(weights.size, 40);
   return counted ? tailByCounting(weights, limit) : tailByInversion(weights, limit);
 }
 

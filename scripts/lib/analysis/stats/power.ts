@@ -1,0 +1,96 @@
+import { seeded } from '../../random.ts';
+import type { Design } from './compare.ts';
+import { fixedPower } from './fixed-power.ts';
+import { ALPHA } from './level.ts';
+import { mirrored, momentOf, type Population, sampler } from './population.ts';
+import { firstPassing } from './root.ts';
+import { NOISE } from './sign-flip.ts';
+import { Stopper } from './stopping.ts';
+
+/** A design without its number of cases. With a margin the goal is non-inferiority, and otherwise a verdict. */
+export type Goal = Omit<Design, 'sequential'> & { comparisons: number };
+
+export const MOST_CASES = 1e9;
+export const MOST_REPEATS = 1000;
+
+/** A verdict is as easy to reach in one direction as in the other; non-inferiority is not. */
+const facingUp = (pool: Population, { margin }: Goal): Population =>
+  margin === undefined && momentOf(pool, 1) < 0 ? mirrored(pool) : pool;
+
+/** Whether what the goal would show is true of the pool. If not, reaching it would be a false verdict. */
+export const reachable = (pool: Population, goal: Goal): boolean =>
+  momentOf(facingUp(pool, goal), 1) + (goal.margin ?? 0) > NOISE;
+
+/** Each comparison is held to its share of alpha, as its interval is. Holm's correction can only add to this power. */
+const curve = (pool: Population, goal: Goal): (cases: number) => number =>
+  fixedPower(facingUp(pool, goal), goal.repeats, { alpha: ALPHA / goal.comparisons, margin: goal.margin });
+
+/** The chance that one comparison of a fixed design reaches the goal. */
+export const powerOf = (pool: Population, goal: Goal, cases: number): number => curve(pool, goal)(cases);
+
+/** Null when no design of up to `MOST_CASES` has this power. */
+export function casesNeeded(pool: Population, goal: Goal, power: number): number | null {
+  if (!reachable(pool, goal)) return null;
+  const powerAt = curve(pool, goal);
+  const cases = firstPassing((n) => powerAt(n) >= power, 1, MOST_CASES);
+  return cases > MOST_CASES ? null : cases;
+}
+
+/** Null when no number of repeats up to `MOST_REPEATS` gives these cases this power. */
+export function repeatsNeeded(pool: Population, goal: Goal, cases: number, power: number): number | null {
+  if (!reachable(pool, goal)) return null;
+  const repeats = firstPassing((r) => powerOf(pool, { ...goal, repeats: r }, cases) >= power, 1, MOST_REPEATS);
+  return repeats > MOST_REPEATS ? null : repeats;
+}
+
+export type Option = { repeats: number; cases: number | null; calls: number | null };
+
+/** Designs of equal power at several numbers of repeats, and which way of growing a study buys more for a call. */
+export function tradeOff(pool: Population, goal: Goal, power: number): { options: Option[]; buy: 'cases' | 'either' } {
+  const options = [...new Set([1, 2, 3, 5, 10, goal.repeats])].sort((a, b) => a - b).map((repeats) => {
+    const cases = casesNeeded(pool, { ...goal, repeats }, power);
+    return { repeats, cases, calls: cases && cases * repeats * (goal.comparisons + 1) };
+  });
+  // A new case averages away all that a repeat does and more, so repeats can at best come level.
+  const [once, twice] = options.map(({ calls }) => calls ?? Infinity);
+  return { options, buy: twice <= 1.05 * once ? 'either' : 'cases' };
+}
+
+export type EarlyStopping = {
+  runs: number;
+  /** The most cases that a run was given. */
+  horizon: number;
+  /** The cases to plan so that this share of runs stops with every comparison decided; null if past the horizon. */
+  cap: number | null;
+  /** The cases that a run uses on average, under that cap. */
+  meanCases: number | null;
+  /** The share of runs that had stopped by this case, up to the horizon. */
+  powerAt(cases: number): number;
+};
+
+/** Simulates the real stopping rule, every arm having the pool's effect. Null when too long a study to simulate. */
+export function earlyStopping(pool: Population, goal: Goal, power: number, horizon: number): EarlyStopping | null {
+  const { comparisons, repeats, margin = 0 } = goal;
+  const runs = Math.min(4000, Math.floor(8e6 / (horizon * comparisons * (1 + repeats / 4))));
+  if (runs < 200) return null;
+  const draw = sampler(facingUp(pool, goal), repeats, seeded(1));
+  const stops = Float64Array.from({ length: runs }, () => {
+    const stopper = new Stopper(comparisons, margin);
+    const row = Array.from({ length: comparisons }, () => ({ low: 0, high: 0 }));
+    let lead = 0;
+    for (let cases = 1; cases <= horizon; cases++) {
+      for (const each of row) lead += (each.low = each.high = draw()) + margin;
+      // A stop on the wrong side is not a success.
+      if (stopper.add(row)) return lead > 0 ? cases : Infinity;
+    }
+    return Infinity;
+  }).sort();
+  const cap = stops[Math.ceil(power * runs) - 1];
+  return {
+    runs,
+    horizon,
+    cap: cap <= horizon ? cap : null,
+    meanCases: cap <= horizon ? stops.reduce((sum, stop) => sum + Math.min(stop, cap), 0) / runs : null,
+    powerAt: (cases) => stops.filter((stop) => stop <= cases).length / runs,
+  };
+}
