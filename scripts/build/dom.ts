@@ -3,9 +3,21 @@ import { copyFile, mkdir } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build, type BuildOptions } from 'esbuild';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
 
 const source = (name: string): string => fileURLToPath(new URL(`../lib/dom/${name}`, import.meta.url));
+
+/** The model parses HTML and CSS itself, so linkedom's own parsers would only slow every start. */
+const withoutParsers: Plugin = {
+  name: 'without-parsers',
+  setup(bundler) {
+    bundler.onResolve(
+      { filter: /^(htmlparser2|cssomnom|domutils|canvas)\b/ },
+      ({ path }) => ({ path, namespace: 'empty' }),
+    );
+    bundler.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: 'module.exports = {}' }));
+  },
+};
 
 export async function buildDom(outdir: string): Promise<void> {
   const folder = join(outdir, 'dom');
@@ -20,10 +32,13 @@ export async function buildDom(outdir: string): Promise<void> {
       target: 'es2023',
       ...options,
     });
-  const inPage: BuildOptions = { format: 'iife', globalName: 'harness', external: ['canvas'] };
+  const inPage: BuildOptions = { format: 'iife', globalName: 'harness' };
   const onHost: BuildOptions = { format: 'esm', platform: 'node' };
   await Promise.all([
     bundle('page/browser.ts', 'browser.js', inPage),
+    bundle('quickjs/guest.ts', 'guest.js', { ...inPage, plugins: [withoutParsers] }),
+    bundle('quickjs/child.ts', 'sandbox.mjs', onHost),
+    copy('@jitl/quickjs-wasmfile-release-sync/wasm', 'quickjs.wasm'),
     bundle('javascript.ts', 'javascript.mjs', onHost),
     copy('hyperscript.org', 'hyperscript.js'),
   ]);

@@ -46,7 +46,7 @@ async function startEngine({ language, engine, script }: DomOptions, clock: numb
   if (language === 'hyperscript') script ??= await readFile(join(folder, 'hyperscript.js'), 'utf8');
   const setup = { language, clock, script };
   if (engine === 'chromium') return (await import('./chromium.ts')).openChromium(setup, folder);
-  return (await import('./chromium.ts')).openChromium(setup, folder);
+  return (await import('./sandbox.ts')).openSandbox(setup, folder);
 }
 
 /** Nothing starts until the first call that needs an engine. */

@@ -1,7 +1,8 @@
 // The harness's entry in Chromium.
 import type { Job, Setup } from '../protocol.ts';
-import { boot, fail, type Host, result, work } from './harness.ts';
-import { document, getter, isHtml, method } from './natives.ts';
+import { boot, type Host, work } from './harness.ts';
+import { document, getter, isHtml, method, window } from './natives.ts';
+import { fail, result } from './result.ts';
 import { note } from './surroundings.ts';
 
 declare const navigation: EventTarget;
@@ -16,6 +17,7 @@ const priorityOf = method<string>(CSSStyleDeclaration, 'getPropertyPriority');
 const cssText = getter<string>(CSSStyleDeclaration, 'cssText');
 const messageOf = getter<string>(ErrorEvent, 'message');
 const reasonOf = getter<unknown>(PromiseRejectionEvent, 'reason');
+const targetOf = getter<unknown>(Event, 'target');
 const remove = method(Element, 'remove');
 const post = method(MessagePort, 'postMessage');
 
@@ -38,7 +40,7 @@ const host: Host = {
 
 function watch(): void {
   addEventListener('error', (event) => {
-    if (event.isTrusted && event.target === window) fail(messageOf(event).replace(/^Uncaught /, ''));
+    if (event.isTrusted && targetOf(event) === window) fail(messageOf(event).replace(/^Uncaught /, ''));
   }, true);
   addEventListener('unhandledrejection', (event) => event.isTrusted && fail(reasonOf(event)), true);
   navigation.addEventListener('navigate', (event) => {

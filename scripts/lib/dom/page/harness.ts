@@ -1,9 +1,10 @@
 // Runs inside the page on both engines. Each `yield` ends a task: the engine runs pending promise jobs, then resumes.
-import type { Job, Result, Run, Setup } from '../protocol.ts';
+import type { Job, Run, Setup } from '../protocol.ts';
 import { advance, pinClock } from './clock.ts';
 import { type Hyperscript, validateHyperscript } from './hyperscript.ts';
 import { lockDown } from './lockdown.ts';
 import { dispatch, document, window } from './natives.ts';
+import { describe, fail, result } from './result.ts';
 import { snapshot } from './snapshot.ts';
 import { dropLostFocus, locate, perform } from './steps.ts';
 import { reseed, surround, takeNotes } from './surroundings.ts';
@@ -18,20 +19,7 @@ const LATE_TIMERS = 200;
 const MAX_TIMERS = 20_000;
 
 const { Event } = globalThis;
-export const result: Result = { views: [] };
 let hyperscript: Hyperscript | undefined;
-
-function describe(error: unknown): string {
-  try {
-    return `${error}`.slice(0, 300);
-  } catch {
-    return 'an exception';
-  }
-}
-
-export function fail(error: unknown): void {
-  result.error ??= { at: result.views.length, message: describe(error) };
-}
 
 function* task(action: () => void): Generator<void> {
   try {

@@ -62,7 +62,8 @@ function outline(features: Syntax[], source: string): string {
         part?.type && text(part) ? [`${role} = ${part.type} ${text(part)}`] : []
       )
     );
-  const branches = (node: Syntax, indent: string) => {
+  const branches = (command: Syntax, indent: string) => {
+    const node = command.repeatLoopCommand as Syntax ?? command;
     for (const [part, label] of Object.entries(BRANCHES)) {
       if (commands(node[part] as Syntax).next().done) continue;
       lines.push(`${indent}${label}`);
@@ -73,8 +74,8 @@ function outline(features: Syntax[], source: string): string {
     for (const command of commands(first)) {
       if (seen.has(command)) return;
       seen.add(command);
-      const nests = command.trueBranch || command.loop;
-      const head = nests ? command.startToken?.value : text(command) || command.type;
+      const inner = (command.trueBranch ?? (command.repeatLoopCommand as Syntax)?.loop) as Syntax | undefined;
+      const head = text(command, inner?.startToken?.start) || command.type;
       const parts = roles(command);
       if (head) lines.push(`${indent}${head}${parts.length ? `  [${parts.join('; ')}]` : ''}`);
       branches(command, `${indent}  `);

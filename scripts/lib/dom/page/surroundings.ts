@@ -1,4 +1,4 @@
-// Stand-ins for what lies outside the page: the user's dialogs, storage, the network and chance.
+// Stand-ins for what lies outside the page: the user's dialogs, the clipboard, storage, the network and chance.
 import { getter, window } from './natives.ts';
 
 const notes: string[] = [];
@@ -54,6 +54,12 @@ export function surround(): void {
   for (const [name, items] of Object.entries(stores)) {
     Object.defineProperty(window, name, { value: storage(items), configurable: true });
   }
+  let copied = '';
+  const clipboard = {
+    writeText: (text: unknown) => Promise.resolve(note(`copies: ${copied = `${text}`}`)),
+    readText: () => Promise.resolve(copied),
+  };
+  Object.defineProperty(navigator, 'clipboard', { value: clipboard });
   HTMLFormElement.prototype.submit = () => note(SUBMITTED);
   window.addEventListener('submit', (event) => event.isTrusted && submissions.push(event), true);
 

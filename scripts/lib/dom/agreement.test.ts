@@ -1,0 +1,91 @@
+// linkedom must never show a page that Chromium would not. The everyday answers are model-written, one a line.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { parse } from 'yaml';
+import { assetFolder } from './assets.ts';
+import { openChromium } from './chromium.ts';
+import { compareViews } from './compare.ts';
+import { openDom } from './mod.ts';
+import { openSandbox } from './sandbox.ts';
+import { Scenarios } from './task.ts';
+
+const read = (path) => readFileSync(new URL(path, import.meta.url), 'utf8');
+const linesOf = (path) => read(path).trim().split('\n');
+
+const HELPERS = `const $ = (s) => document.querySelector(s), $$ = (s) => document.querySelectorAll(s);
+  const on = (type, listener) => $('#btn').addEventListener(type, listener);
+  const say = (...values) => $('#out').append(JSON.stringify(values));`;
+const STEPS = [
+  { click: '#btn' },
+  { wait: 150 },
+  { fill: '#user', value: 'carol' },
+  { click: '#for' },
+  { click: '#m' },
+  { fill: '#pick', value: 'Ant' },
+  { click: '#send' },
+  { press: 'Enter', on: '#user' },
+  { press: 'Control+k', on: '#box' },
+  { press: 'Escape', on: '#box' },
+  { click: '.del' },
+  { dispatch: 'mouseenter', on: '#btn' },
+  { click: '#btn' },
+  { wait: 500 },
+  { click: '#undo' },
+];
+
+for (const [language, file] of [['javascript', 'everyday.js.txt'], ['hyperscript', 'everyday._hs.txt']]) {
+  test(`everyday ${language} leaves the same page on both engines`, async (t) => {
+    const assets = await assetFolder();
+    const script = language === 'javascript' ? HELPERS : readFileSync(`${assets}/hyperscript.js`, 'utf8');
+    const setup = { language, script, clock: 1.7e12 };
+    const engines = [openSandbox(setup, assets), await openChromium(setup, assets)];
+    const answers = linesOf(`fixtures/${file}`);
+    const [differing, ungradable] = [[], []];
+    try {
+      for (const answer of answers) {
+        const job = { html: read('fixtures/page.html'), on: '#btn', answer, seed: 1, steps: STEPS };
+        const [model, real] = await Promise.all(engines.map((engine) => engine.run(job)));
+        assert.equal(real.exceeded ?? real.broken, undefined, answer);
+        if (model.unsupported) {
+          ungradable.push(model.unsupported);
+          continue;
+        }
+        const found = real.views.map((view, at) => compareViews(view, model.views[at] ?? '{"lines":[],"notes":[]}'));
+        const at = found.findIndex((difference) => difference?.sure);
+        if (at >= 0) differing.push(`${answer}\n  view ${at}: ${found[at].message}`);
+        else if (model.error?.at !== real.error?.at) {
+          differing.push(`${answer}\n  ${model.error?.message} against ${real.error?.message}`);
+        }
+      }
+    } finally {
+      await Promise.all(engines.map((engine) => engine.close()));
+    }
+    t.diagnostic(`${ungradable.length} of ${answers.length} ungradable: ${ungradable.join('; ')}`);
+    assert.equal(differing.join('\n'), '');
+    assert.ok(ungradable.length <= answers.length / 10);
+  });
+}
+
+for (const [language, study] of [['hyperscript', 'ui'], ['javascript', 'ui-js']]) {
+  test(`both engines agree on every reference and phrasing of corpus/${study}`, async (t) => {
+    const cases = parse(read(`../../../corpus/${study}/cases.yaml`), { schema: 'failsafe' });
+    const tasks = new Map(cases.map(({ id, html, reference, on, scenarios }) => [
+      id,
+      { html, reference, on, scenarios: Scenarios.parse(scenarios) },
+    ]));
+    const phrasings = linesOf(`../../../corpus/${study}/phrasings.jsonl`).map((line) => JSON.parse(line));
+    const answers = [...cases.map(({ id, reference }) => ({ case: id, answer: reference })), ...phrasings];
+    const [model, real] = await Promise.all(['linkedom', 'chromium'].map(async (engine) => {
+      const dom = await openDom({ language, engine });
+      const verdict = async ({ case: id, answer }) => {
+        const { outcome, parsed, effect, detail } = await dom.judge(tasks.get(id), answer);
+        return `${id}: ${answer}: ${outcome === 'ungradable' ? `UNGRADABLE ${detail}` : [outcome, parsed, effect]}`;
+      };
+      return Promise.all(answers.map(verdict)).finally(dom.close);
+    }));
+    t.diagnostic(`${cases.length} references and ${phrasings.length} phrasings`);
+    assert.deepEqual(real.filter((line) => line.includes('UNGRADABLE')), []);
+    assert.deepEqual(model.filter((line, index) => line !== real[index]), []);
+  });
+}

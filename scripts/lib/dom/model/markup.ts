@@ -1,0 +1,58 @@
+// HTML text to nodes and back. The parser is parse5, outside the sandbox, because linkedom's departs from the standard.
+import { unsupported } from './interfaces.ts';
+import * as tree from './tree.ts';
+import type { Item } from './tree.ts';
+
+export type Markup = string | { comment: string } | {
+  tag: string;
+  svg: boolean;
+  attributes: [string, string][];
+  children: Markup[];
+};
+export const parser = { parse: (_html: string, _context: string, _svg: boolean, _inForm: boolean): string => '[]' };
+
+const VOID = /^(area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
+const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', '\u00a0': '&nbsp;' };
+
+function build(parent: Item, parts: Markup[]): Item {
+  for (const part of parts) {
+    if (typeof part === 'string') parent.insertBefore(tree.createText(part), null);
+    else if ('comment' in part) parent.insertBefore(tree.createComment(part.comment), null);
+    else {
+      const element = tree.createElement(part.tag, part.svg);
+      for (const [name, value] of part.attributes) tree.setAttribute(element, name, value);
+      build(element.inert ?? element, part.children);
+      tree.insert(parent, element);
+    }
+  }
+  return parent;
+}
+
+export function parse(html: string, context: Item): Item {
+  if (tree.is(context, 'html')) unsupported('replacing the whole document');
+  // Chromium keeps elements inside a select that the standard parser drops.
+  const inSelects = tree.closest(context, (element) => tree.is(element, 'select'))
+    ? [html]
+    : html.match(/<select\b[^]*?(<\/select|$)/gi) ?? [];
+  if (inSelects.some((text) => /<(?!select\b|option\b|optgroup\b)[a-z]/i.test(text))) unsupported('markup in a select');
+  const inForm = !!tree.closest(context, (element) => tree.is(element, 'form'));
+  const parts = JSON.parse(
+    parser.parse(html, context.nodeType === 1 ? context.localName : 'body', !!context.svg, inForm),
+  );
+  return build(tree.createFragment(), parts ?? unsupported('this much HTML'));
+}
+
+export const inner = (node: Item): string => tree.childNodes(node.inert ?? node).map(outer).join('');
+
+export function outer(node: Item): string {
+  if (node.nodeType === 8) return `<!--${node.data}-->`;
+  if (node.nodeType === 3) {
+    const raw = tree.is(node.parentNode, 'style') || tree.is(node.parentNode, 'script');
+    return raw ? node.data : node.data.replace(/[&<>\u00a0]/g, (character) => ESCAPES[character]);
+  }
+  const attributes = [...node.attrs.keys()].map((name) =>
+    ` ${name}="${tree.attribute(node, name)!.replace(/[&<>"\u00a0]/g, (character) => ESCAPES[character])}"`
+  );
+  const start = `<${node.localName}${attributes.join('')}>`;
+  return VOID.test(node.localName) ? start : `${start}${inner(node)}</${node.localName}>`;
+}

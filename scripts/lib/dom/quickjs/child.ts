@@ -1,0 +1,26 @@
+// The sandbox's process. It reads a setup and then jobs, one JSON value a line, and answers each with one line.
+import process from 'node:process';
+import { exceeded } from '../protocol.ts';
+import { lines } from './lines.ts';
+import { startMachine } from './machine.ts';
+
+// The default report would print a line of minified source and the whole machine.
+process.on('uncaughtException', (error) => {
+  console.error(`${error}`);
+  process.exit(1);
+});
+
+const input = lines(process.stdin);
+const setup = JSON.parse((await input.next()).value!);
+let run = await startMachine(setup);
+process.stdout.write('ready\n');
+
+for await (const line of input) {
+  try {
+    process.stdout.write(`${run(JSON.parse(line))}\n`);
+  } catch (error) {
+    // Recursion inside QuickJS's own C code can exhaust the host's stack first, which leaves the machine half way.
+    run = await startMachine(setup);
+    process.stdout.write(`${JSON.stringify(exceeded(error instanceof RangeError ? 'stack' : 'memory'))}\n`);
+  }
+}
