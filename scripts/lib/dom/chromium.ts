@@ -7,7 +7,7 @@ import pLimit from 'p-limit';
 import type { Browser, CDPSession, Page } from 'playwright-core';
 import which from 'which';
 import { badInput, messageOf } from '../errors.ts';
-import { type Engine, exceeded, type Job, type Result, type Setup } from './protocol.ts';
+import { type Engine, EXCEEDED, type Job, type Result, type Setup } from './protocol.ts';
 
 const ORIGIN = 'https://page.invalid';
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome'];
@@ -58,7 +58,7 @@ async function openTab(browser: Browser): Promise<Tab> {
       })
       : route.abort('aborted'));
   const page = await context.newPage();
-  const crashed = new Promise<Result>((resolve) => page.once('crash', () => resolve(exceeded('memory'))));
+  const crashed = new Promise<Result>((resolve) => page.once('crash', () => resolve(EXCEEDED)));
   return { page, session: await context.newCDPSession(page), crashed };
 }
 
@@ -70,13 +70,13 @@ async function overrun(monitor: CDPSession, signal: AbortSignal): Promise<Result
     for (const { type, id, cpuTime } of (await monitor.send('SystemInfo.getProcessInfo')).processInfo) {
       if (type !== 'renderer') continue;
       if (!first.has(id)) first.set(id, cpuTime);
-      if (cpuTime - first.get(id)! > CPU_SECONDS) return exceeded('time');
+      if (cpuTime - first.get(id)! > CPU_SECONDS) return EXCEEDED;
       // The heap limit leaves out buffers and DOM nodes. Only Linux has this file.
       const status = await readFile(`/proc/${id}/status`, 'utf8').catch(() => '');
-      if (Number(/RssAnon:\s*(\d+)/.exec(status)?.[1]) > MAX_RESIDENT_KB) return exceeded('memory');
+      if (Number(/RssAnon:\s*(\d+)/.exec(status)?.[1]) > MAX_RESIDENT_KB) return EXCEEDED;
     }
   }
-  return exceeded('time');
+  return EXCEEDED;
 }
 
 export async function openChromium(setup: Setup, assets: string): Promise<Engine> {
@@ -108,7 +108,7 @@ export async function openChromium(setup: Setup, assets: string): Promise<Engine
     const result = await Promise.race([evaluate(tab, job), tab.crashed, overrun(monitor, done.signal)])
       .catch((error): Result => {
         if (!browser.isConnected()) throw error;
-        return /crash/i.test(messageOf(error)) ? exceeded('memory') : { views: [], exceeded: 'it destroyed the page' };
+        return EXCEEDED;
       }).finally(() => done.abort());
     if (result.exceeded) {
       await tab.page.context().close();

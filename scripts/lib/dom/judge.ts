@@ -34,7 +34,7 @@ export function trouble(scenarios: Scenarios, results: Result[]): Finding | unde
 export function difference(scenarios: Scenarios, expected: Result[], actual: Result[]): Finding | undefined {
   let doubt: Finding | undefined;
   for (const [index, { views, unsupported }] of actual.entries()) {
-    if (unsupported || expected[index].unsupported) continue;
+    if (unsupported || !expected[index] || expected[index].unsupported) continue;
     for (const [view, wanted] of expected[index].views.slice(0, views.length).entries()) {
       const found = compareViews(wanted, views[view]);
       if (!found) continue;

@@ -1,4 +1,5 @@
 // Grades code by what it does to a page. See docs/dom.md.
+import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -33,7 +34,7 @@ const rejected = (code: string, message: string): Feedback => ({
 function once<A extends unknown[], T>(compute: (...values: A) => T): (...values: A) => T {
   const known = new Map<string, T>();
   return (...values) => {
-    const key = JSON.stringify(values);
+    const key = createHash('sha256').update(JSON.stringify(values)).digest('base64');
     if (!known.has(key)) known.set(key, compute(...values));
     return known.get(key)!;
   };
@@ -81,22 +82,27 @@ export function openDom(options: DomOptions): Promise<Dom> {
     return results;
   }
 
+  /** Chance is seeded, so a reference that depends on it shows only under another seed. */
+  async function instability(task: DomTask, expected: Result[]): Promise<string | undefined> {
+    const found = findFault(task.scenarios, expected, await play(task, task.reference, 2));
+    return found && `the reference is not deterministic: ${found.detail}`;
+  }
+
+  async function problemOf(task: DomTask, expected: Result[], idle: Result[]): Promise<string | undefined> {
+    const found = trouble(task.scenarios, expected);
+    if (found?.outcome === 'ungradable') return `the reference is ungradable: ${found.detail}`;
+    if (found || !difference(task.scenarios, idle, expected)) {
+      const { ok, diagnostics: [first] } = await validate(task.reference);
+      if (!ok) return `the reference does not parse: ${first.message}`;
+      return found ? `the reference fails: ${found.detail}` : 'the reference has no effect in any scenario';
+    }
+    if (expected.some(({ random }) => random)) return instability(task, expected);
+  }
+
   /** What the reference does, what the steps do with no code at all, and why the task is unusable if it is. */
   const study = once(async (task: DomTask) => {
     const [expected, idle] = await Promise.all([play(task, task.reference), play(task, '')]);
-    const found = trouble(task.scenarios, expected);
-    const inert = !found && !difference(task.scenarios, idle, expected);
-    const feedback = (found || inert) && !expected[0].broken && !expected[0].unsupported
-      ? await validate(task.reference)
-      : undefined;
-    const problem = feedback?.ok === false
-      ? `the reference does not parse: ${feedback.diagnostics[0].message}`
-      : found
-      ? `the reference ${found.outcome === 'wrong' ? 'fails' : 'is ungradable'}: ${found.detail}`
-      : inert
-      ? 'the reference has no effect in any scenario'
-      : undefined;
-    return { expected, idle, problem };
+    return { expected, idle, problem: await problemOf(task, expected, idle) };
   });
 
   const judge = once(async (task: DomTask, answer: string): Promise<Judgement> => {
@@ -117,10 +123,8 @@ export function openDom(options: DomOptions): Promise<Dom> {
 
   async function check(task: DomTask): Promise<string[]> {
     const { expected, problem } = await study(task);
-    if (problem) return [problem];
-    // Chance is seeded, so a reference that depends on it shows only under another seed.
-    const again = findFault(task.scenarios, expected, await play(task, task.reference, 2));
-    return again ? [`the reference is not deterministic: ${again.detail}`] : [];
+    const found = problem ?? await instability(task, expected);
+    return found ? [found] : [];
   }
 
   const close = async () => (await started?.catch(() => undefined))?.close();

@@ -24,13 +24,13 @@ export type Result = {
   exceeded?: string;
   /** The first browser feature used that the engine does not model. */
   unsupported?: string;
+  /** Whether the code drew a random number. */
+  random?: boolean;
   /** Why the user's own script could not be loaded. */
   broken?: string;
 };
 
 export type Engine = { run(job: Job): Promise<Result>; close(): Promise<void> };
 
-export const exceeded = (limit: 'time' | 'memory' | 'stack'): Result => ({
-  views: [],
-  exceeded: { time: 'it did not finish', memory: 'it ran out of memory', stack: 'it overflowed the stack' }[limit],
-});
+/** One wording for every limit: which of them a runaway meets first can depend on the machine. */
+export const EXCEEDED: Result = { views: [], exceeded: 'it did not finish within the limits of time and memory' };

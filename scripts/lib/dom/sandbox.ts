@@ -1,22 +1,35 @@
 // The linkedom engine: a few child processes, each of which runs jobs in QuickJS and can be killed.
 import { spawn } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import process from 'node:process';
-import { type Engine, exceeded, type Job, type Result, type Setup } from './protocol.ts';
+import { type Engine, EXCEEDED, type Job, type Result, type Setup } from './protocol.ts';
 import { lines } from './quickjs/lines.ts';
 
 const MAX_PROCESSES = Math.min(availableParallelism(), 4);
 /** Another process is worth its start only for a backlog this long. */
 const BACKLOG = 50;
 /** Only for loops inside QuickJS's native code, which its interrupts do not reach. */
-const BACKSTOP_SECONDS = 15;
+const BACKSTOP_SECONDS = 6;
+/** Room enough that QuickJS's own limit on recursion, which is exact, is met before the host's, which is not. */
+const HOST_STACK = '--stack-size=7000';
 
 type Waiting = { job: Job; resolve(result: Result): void; reject(error: unknown): void };
 type Child = { ask(job: Job): Promise<Result>; stop(): void; alive: boolean };
 
+/** Unlike wall time, this does not grow on a busy machine. Only Linux tells it; elsewhere three seconds count as one. */
+function processorSeconds(pid: number): number | undefined {
+  try {
+    const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1)!.split(' ').slice(11);
+    return (Number(user) + Number(system)) / 100;
+  } catch {
+    return undefined;
+  }
+}
+
 async function startChild(setup: Setup, assets: string): Promise<Child> {
-  const child = spawn(process.execPath, [join(assets, 'sandbox.mjs')], { env: { TZ: 'UTC' } });
+  const child = spawn(process.execPath, [HOST_STACK, join(assets, 'sandbox.mjs')], { env: { TZ: 'UTC' } });
   const replies = lines(child.stdout);
   let complaint = '';
   child.stderr.on('data', (text) => complaint = `${complaint}${text}`.slice(-2000));
@@ -30,22 +43,27 @@ async function startChild(setup: Setup, assets: string): Promise<Child> {
     child.kill('SIGKILL');
   }
 
-  /** Undefined if it took too long. Seconds are counted as they tick, so that a suspended machine loses none. */
-  async function exchange(message: unknown, seconds: number): Promise<string | undefined> {
-    const timer = setInterval(() => --seconds || stop(), 1000);
+  /** Undefined if it took too long. */
+  async function exchange(message: unknown): Promise<string | undefined> {
+    let [ticks, first, late] = [0, NaN, false];
+    const timer = setInterval(() => {
+      const used = processorSeconds(child.pid!) ?? ++ticks / 3;
+      if (Number.isNaN(first)) first = used;
+      if ((late ||= used - first > BACKSTOP_SECONDS)) stop();
+    }, 1000);
     child.stdin.write(`${JSON.stringify(message)}\n`);
     const { value } = await replies.next().finally(() => clearInterval(timer));
-    if (value !== undefined || seconds <= 0) return value;
+    if (value !== undefined || late) return value;
     stop();
     throw new Error(`the DOM sandbox stopped: ${complaint || 'it was killed'}`);
   }
 
   async function ask(job: Job): Promise<Result> {
-    const reply = await exchange(job, BACKSTOP_SECONDS);
-    return reply ? JSON.parse(reply) : exceeded('time');
+    const reply = await exchange(job);
+    return reply ? JSON.parse(reply) : EXCEEDED;
   }
 
-  if (!await exchange(setup, 4 * BACKSTOP_SECONDS)) throw new Error('the DOM sandbox did not start in time');
+  if (!await exchange(setup)) throw new Error('the DOM sandbox did not start in time');
   return self;
 }
 

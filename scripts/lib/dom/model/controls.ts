@@ -130,6 +130,10 @@ hooks.attribute.push((element, name, old) => {
     if (!holdsText(typeOf(element))) unsupported('changing the type of an input that holds a value');
     element.typed = sanitize(element, element.typed);
   }
+  // Chromium fixes a slider's value anew at each such change. One that has no face yet is still being parsed.
+  if (/^(min|max|step)$/.test(name) && element.face && typeOf(element) === 'range') {
+    unsupported(`a slider's new ${name}`);
+  }
   if (/^(multiple|size)$/.test(name) && is(element, 'select') && element.firstChild) {
     unsupported(`changing a select's ${name}`);
   }

@@ -118,7 +118,7 @@ function reflect(
 }
 
 const NOT_REFLECTED = words(
-  'HTMLOutputElement.htmlFor HTMLOutputElement.defaultValue HTMLStyleElement.disabled HTMLProgressElement.max HTMLMeterElement.min HTMLMeterElement.max',
+  'HTMLTextAreaElement.defaultValue HTMLOutputElement.htmlFor HTMLOutputElement.defaultValue HTMLStyleElement.disabled HTMLProgressElement.max HTMLMeterElement.min HTMLMeterElement.max',
 );
 const ARIA = membersOf('Element').filter((key) => /^aria(?!.*(Elements?|Notify)$)/.test(key)).join(' ');
 const FLAGS = 'disabled required readOnly multiple open inert noValidate formNoValidate autofocus reversed';

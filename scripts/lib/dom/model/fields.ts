@@ -137,6 +137,7 @@ tree.hooks.exotic.set('select', (select) => ({
   get: (target, key, face) =>
     isIndex(key) ? tree.expose(optionsOf(select)[Number(key)]) : Reflect.get(target, key, face),
   has: (target, key) => isIndex(key) ? Number(key) < optionsOf(select).length : key in target,
+  ownKeys: () => unsupported("listing a select's keys"),
 }));
 Object.defineProperty(prototypes.get('HTMLSelectElement'), Symbol.iterator, { value: Array.prototype.values });
 

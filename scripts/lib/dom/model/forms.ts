@@ -79,6 +79,7 @@ hooks.exotic.set('form', (form) => {
   return {
     get: (target, key, face) => expose(find(key)) ?? Reflect.get(target, key, face),
     has: (target, key) => key in target || !!find(key),
+    ownKeys: () => unsupported("listing a form's keys"),
   };
 });
 

@@ -42,7 +42,8 @@ export function parse(html: string, context: Item): Item {
   return build(tree.createFragment(), parts ?? unsupported('this much HTML'));
 }
 
-export const inner = (node: Item): string => tree.childNodes(node.inert ?? node).map(outer).join('');
+export const inner = (node: Item): string =>
+  VOID.test(node.localName) ? '' : tree.childNodes(node.inert ?? node).map(outer).join('');
 
 export function outer(node: Item): string {
   if (node.nodeType === 8) return `<!--${node.data}-->`;

@@ -138,14 +138,16 @@ export const byId = (id: string, within = root): Item | null =>
 export const part = (tag: string): Item | null =>
   root.firstChild && children(root.firstChild).find((element) => is(element, tag)) || null;
 
-export function remove(node: Item): void {
-  const parent = node.parentNode;
-  if (!parent) return;
-  for (const hook of hooks.removing) hook(node);
-  node.remove();
-  changes.count++;
-  for (const hook of hooks.removed) hook(parent);
+function detach(parent: Item, gone: Item[]): void {
+  for (const node of gone) {
+    for (const hook of hooks.removing) hook(node);
+    node.remove();
+    changes.count++;
+  }
+  if (gone.length) { for (const hook of hooks.removed) hook(parent); }
 }
+
+export const remove = (node: Item): void => void (node.parentNode && detach(node.parentNode, [node]));
 
 export function insert(parent: Item, node: Item, before: Item | null = null): void {
   if (parent === root && root.firstChild) unsupported('a second child of the document');
@@ -163,7 +165,7 @@ export function insert(parent: Item, node: Item, before: Item | null = null): vo
 }
 
 export function replaceAll(parent: Item, node?: Item): void {
-  for (const child of childNodes(parent)) remove(child);
+  detach(parent, childNodes(parent));
   if (node) insert(parent, node);
 }
 

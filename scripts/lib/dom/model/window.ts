@@ -6,7 +6,7 @@ import { liveList } from './collections.ts';
 import { currentEvent, defineHandler } from './dispatch.ts';
 import './elements.ts';
 import { Option } from './fields.ts';
-import { prototypes, unsupported, words } from './interfaces.ts';
+import { prototypes, trap, unsupported, words } from './interfaces.ts';
 import './language.ts';
 import { methods, property, readers } from './members.ts';
 import names from './names.json' with { type: 'json' };
@@ -33,6 +33,8 @@ readers('Document', {
   readyState: () => 'complete',
   forms: () => liveList('HTMLCollection', () => all((element) => is(element, 'form'))),
 });
+// A browser's document starts with a doctype.
+for (const key of ['firstChild', 'childNodes']) trap(prototypes.get('Document')!, key, `document.${key}`);
 property('Document', 'title', () => words(title()?.textContent ?? '').join(' '), (_, text) => {
   if (!title()) insert(part('head')!, tree.createElement('title'));
   tree.setText(title(), `${text}`);

@@ -19,7 +19,6 @@ const messageOf = getter<string>(ErrorEvent, 'message');
 const reasonOf = getter<unknown>(PromiseRejectionEvent, 'reason');
 const targetOf = getter<unknown>(Event, 'target');
 const remove = method(Element, 'remove');
-const post = method(MessagePort, 'postMessage');
 
 const host: Host = {
   runScript(source) {
@@ -56,10 +55,7 @@ function watch(): void {
 }
 
 export async function main(setup: Setup, job: Job): Promise<string> {
-  const { port1, port2 } = new MessageChannel();
-  let resume: (value?: unknown) => void;
-  port1.onmessage = () => resume();
-  const nextTask = () => new Promise((resolve) => (resume = resolve, post(port2, 0)));
+  const nextTask = scheduler.postTask.bind(scheduler, () => {});
   // Scripts that start inside the debugger's call would be exempt from the page's content security policy.
   await nextTask();
   watch();

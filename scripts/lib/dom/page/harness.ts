@@ -54,6 +54,7 @@ export function* boot({ language, clock, script }: Setup, host: Host): Generator
     hyperscript = Reflect.get(window, '_hyperscript');
     if (!hyperscript?.parse || !hyperscript.processNode) fail('it does not define _hyperscript.parse and .processNode');
   }
+  result.random = undefined;
   result.broken = result.error?.message;
   lockDown();
 }

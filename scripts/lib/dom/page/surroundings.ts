@@ -1,5 +1,6 @@
 // Stand-ins for what lies outside the page: the user's dialogs, the clipboard, storage, the network and chance.
 import { getter, window } from './natives.ts';
+import { result } from './result.ts';
 
 const notes: string[] = [];
 const stores = { localStorage: new Map<string, string>(), sessionStorage: new Map<string, string>() };
@@ -63,5 +64,8 @@ export function surround(): void {
   HTMLFormElement.prototype.submit = () => note(SUBMITTED);
   window.addEventListener('submit', (event) => event.isTrusted && submissions.push(event), true);
 
-  Math.random = () => (chance = chance * 48_271 % MODULUS) / MODULUS;
+  Math.random = () => {
+    result.random = true;
+    return (chance = chance * 48_271 % MODULUS) / MODULUS;
+  };
 }

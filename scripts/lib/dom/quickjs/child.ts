@@ -1,6 +1,6 @@
 // The sandbox's process. It reads a setup and then jobs, one JSON value a line, and answers each with one line.
 import process from 'node:process';
-import { exceeded } from '../protocol.ts';
+import { EXCEEDED } from '../protocol.ts';
 import { lines } from './lines.ts';
 import { startMachine } from './machine.ts';
 
@@ -18,9 +18,9 @@ process.stdout.write('ready\n');
 for await (const line of input) {
   try {
     process.stdout.write(`${run(JSON.parse(line))}\n`);
-  } catch (error) {
+  } catch {
     // Recursion inside QuickJS's own C code can exhaust the host's stack first, which leaves the machine half way.
     run = await startMachine(setup);
-    process.stdout.write(`${JSON.stringify(exceeded(error instanceof RangeError ? 'stack' : 'memory'))}\n`);
+    process.stdout.write(`${JSON.stringify(EXCEEDED)}\n`);
   }
 }

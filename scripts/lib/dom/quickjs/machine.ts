@@ -2,14 +2,16 @@
 import { readFileSync } from 'node:fs';
 import variant from '@jitl/quickjs-wasmfile-release-sync';
 import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSHandle } from 'quickjs-emscripten-core';
-import { exceeded, type Job, type Setup } from '../protocol.ts';
+import { EXCEEDED, type Job, type Setup } from '../protocol.ts';
 import { parseHtml } from './html.ts';
-import { watchRuntime, withOpenTable } from './rejections.ts';
+import { addressOf, watchRuntime, withOpenTable } from './rejections.ts';
 
 const MEMORY_PAGES = 1536;
-const STACK_BYTES = 400_000;
+const STATIC_BYTES = 262_144;
+const MARGIN_BYTES = 65_536;
+const STACK_BYTES = 250_000;
 /** QuickJS interrupts once in 10,000 calls and loop turns. */
-const FUEL = 3000;
+const FUEL = 2000;
 
 const asset = (name: string) => readFileSync(new URL(name, import.meta.url));
 
@@ -58,12 +60,12 @@ export async function startMachine(setup: Setup): Promise<(job: Job) => string> 
     while (fuel >= 0) {
       const step = call(resume);
       if (fuel < 0) break;
-      if (step.error) return JSON.stringify(exceeded('memory'));
-      if (vm.typeof(step.value) === 'string') return vm.getString(step.value) || JSON.stringify(exceeded('memory'));
+      if (step.error) return JSON.stringify(EXCEEDED);
+      if (vm.typeof(step.value) === 'string') return vm.getString(step.value) || JSON.stringify(EXCEEDED);
       step.dispose();
       while (fuel >= 0 && vm.runtime.hasPendingJob()) vm.runtime.executePendingJobs(100).dispose();
     }
-    return JSON.stringify(exceeded('time'));
+    return JSON.stringify(EXCEEDED);
   }
 
   vm.unwrapResult(call(prepare, vm.newString(JSON.stringify(setup)), evaluate, parse));
@@ -74,10 +76,13 @@ export async function startMachine(setup: Setup): Promise<(job: Job) => string> 
   const words = new Int32Array(memory.buffer);
   let end = words.length;
   while (!words[end - 1]) end--;
-  const saved = bytes.slice(0, end * 4 + 65_536);
+  // Memory holds static data, an empty stack and then the heap, which begins just below QuickJS's runtime.
+  const heapStart = addressOf(vm) - MARGIN_BYTES;
+  const [statics, heap] = [bytes.slice(0, STATIC_BYTES), bytes.slice(heapStart, end * 4 + MARGIN_BYTES)];
 
   return (job) => {
-    bytes.set(saved);
+    bytes.set(statics);
+    bytes.set(heap, heapStart);
     fuel = FUEL;
     call(begin, vm.newString(JSON.stringify(job)));
     return finish();

@@ -45,6 +45,8 @@ function typed(callback: (context: number, promise: bigint, reason: bigint, hand
   return new WebAssembly.Instance(module, { host: { callback } }).exports.callback;
 }
 
+export const addressOf = (vm: QuickJSContext): number => Reflect.get(vm.runtime, 'rt').value;
+
 /** Sets the interrupt handler too: the field that this changes shows where the wanted one is, two words on. */
 export function watchRuntime(
   vm: QuickJSContext,
@@ -52,8 +54,7 @@ export function watchRuntime(
   onInterrupt: () => boolean,
   onRejection: QuickJSHandle,
 ): void {
-  const address = Reflect.get(vm.runtime, 'rt').value;
-  const fields = new Uint32Array(wasm.memory.buffer, address, 128);
+  const fields = new Uint32Array(wasm.memory.buffer, addressOf(vm), 128);
   const before = fields.slice();
   vm.runtime.setInterruptHandler(onInterrupt);
   const interruptField = fields.findIndex((word, index) => word !== before[index]);
