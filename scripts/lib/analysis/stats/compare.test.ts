@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { compare, holm } from './compare.ts';
 import { fewestCases } from './fewest.ts';
-import { paddedInterval } from './interval.ts';
+import { meanInterval, paddedInterval } from './interval.ts';
 
 /** Cases gained, lost, unchanged, and with both rows unscored. */
 function arm(gained, lost, same, unscored = 0) {
@@ -86,4 +86,10 @@ test('a few cases without a loss are not enough for a margin', () => {
   const result = one(arm(0, 0, 56), { margin: 0.05 });
   assert.deepEqual([result.interval[0] > -0.05, result.nonInferior], [true, false]);
   assert.equal(one(arm(0, 0, 80), { margin: 0.05 }).nonInferior, true);
+});
+
+test('amounts get the plain t interval', () => {
+  // Two values have one degree of freedom, where the t quantile is a tangent.
+  const half = 10 * Math.tan(0.475 * Math.PI);
+  meanInterval([90, 110]).forEach((end, i) => assert.ok(Math.abs(end - (i ? 100 + half : 100 - half)) < 1e-9));
 });

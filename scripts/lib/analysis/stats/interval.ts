@@ -36,11 +36,18 @@ function tCritical(alpha: number, freedom: number): number {
   return criticalValues.get(key)!;
 }
 
+function tInterval({ count, mean, squares }: Moments, alpha: number): Interval {
+  const half = tCritical(alpha, count - 1) * Math.sqrt(squares / (count * (count - 1)));
+  return [mean - half, mean + half];
+}
+
+/** The plain t interval of two or more amounts that have no range to pad with, such as tokens or seconds. */
+export const meanInterval = (x: ArrayLike<number>): Interval => tInterval(momentsOf(x), ALPHA);
+
 /** The t interval after adding one made-up case at each end of the range, so that its width is never zero. */
 export function paddedFrom(moments: Moments, lo: number, hi: number, alpha: number): Interval {
-  const { count, mean, squares } = withCase(withCase(moments, lo), hi);
-  const half = tCritical(alpha, count - 1) * Math.sqrt(squares / (count * (count - 1)));
-  return [Math.max(lo, mean - half), Math.min(hi, mean + half)];
+  const [from, to] = tInterval(withCase(withCase(moments, lo), hi), alpha);
+  return [Math.max(lo, from), Math.min(hi, to)];
 }
 
 export function paddedInterval(x: ArrayLike<number>, lo: number, hi: number, alpha = ALPHA): Interval {
@@ -54,4 +61,11 @@ export function paddedInterval(x: ArrayLike<number>, lo: number, hi: number, alp
  */
 export function marginBound(moments: Moments, alpha: number): number {
   return Math.min(paddedFrom(moments, -1, 1, alpha)[0], paddedFrom(withCase(moments, -1), -1, 1, 1.8 * alpha)[0]);
+}
+
+/** The plain t interval, for amounts that have no upper bound to pad with. */
+export function meanInterval(x: ArrayLike<number>): Interval {
+  const { count, mean, squares } = momentsOf(x);
+  const half = tCritical(ALPHA, count - 1) * Math.sqrt(squares / (count * (count - 1)));
+  return [mean - half, mean + half];
 }
