@@ -62,10 +62,3 @@ export function paddedInterval(x: ArrayLike<number>, lo: number, hi: number, alp
 export function marginBound(moments: Moments, alpha: number): number {
   return Math.min(paddedFrom(moments, -1, 1, alpha)[0], paddedFrom(withCase(moments, -1), -1, 1, 1.8 * alpha)[0]);
 }
-
-/** The plain t interval, for amounts that have no upper bound to pad with. */
-export function meanInterval(x: ArrayLike<number>): Interval {
-  const { count, mean, squares } = momentsOf(x);
-  const half = tCritical(ALPHA, count - 1) * Math.sqrt(squares / (count * (count - 1)));
-  return [mean - half, mean + half];
-}
