@@ -1,0 +1,49 @@
+import { constants, copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import process from 'node:process';
+import { tampered } from '../errors.ts';
+import { hashFile, sha256 } from './canonical.ts';
+import { plainFile } from './plain-file.ts';
+import { RESTORE } from './parse.ts';
+
+/** A folder of files named by their hashes. Nothing leaves it unchecked. */
+export class Blobs {
+  readonly dir: string;
+  readonly #checked = new Set<string>();
+
+  constructor(dir: string) {
+    this.dir = dir;
+  }
+
+  has = (hash: string): boolean => existsSync(join(this.dir, hash));
+
+  #add(hash: string, write: (path: string) => void): string {
+    if (this.has(hash)) return hash;
+    mkdirSync(this.dir, { recursive: true });
+    const draft = join(this.dir, `.${process.pid}.draft`);
+    write(draft);
+    renameSync(draft, join(this.dir, hash));
+    return hash;
+  }
+
+  put(data: string | Uint8Array): string {
+    return this.#add(sha256(data), (path) => writeFileSync(path, data, { flush: true }));
+  }
+
+  putFile(source: string, hash: string): string {
+    return this.#add(hash, (path) => copyFileSync(source, path, constants.COPYFILE_FICLONE));
+  }
+
+  /** The path of a blob that is present and unchanged. `role` says what it is, for the error. */
+  path(hash: string, role?: string): string {
+    const path = join(this.dir, hash);
+    if (this.#checked.has(hash)) return path;
+    const fault = !this.has(hash) ? 'is missing' : hashFile(plainFile(path)) !== hash && 'does not match its hash';
+    if (fault) throw tampered(`${path}${role ? ` (${role})` : ''} ${fault}; ${RESTORE}`);
+    this.#checked.add(hash);
+    return path;
+  }
+
+  read = (hash: string): Buffer => readFileSync(this.path(hash));
+  text = (hash: string): string => this.read(hash).toString();
+}

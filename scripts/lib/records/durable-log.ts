@@ -1,0 +1,137 @@
+import {
+  closeSync,
+  existsSync,
+  fdatasync,
+  ftruncateSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename } from 'node:path';
+import { promisify } from 'node:util';
+import type * as z from 'zod';
+import { Chain, type Header } from './chain.ts';
+import type { RunFolder } from './folder.ts';
+import { LogReader } from './log-reader.ts';
+import type { Frozen } from './plan.ts';
+
+const sync = promisify(fdatasync);
+
+export interface LogOptions<T> {
+  folder: RunFolder;
+  path: string;
+  header: Header;
+  frozen: Frozen;
+  schema: z.ZodType<T>;
+  /** Sees each stored record, and gives the key of the call that it accounts for, if any. */
+  replay(record: T, place: () => string): string | undefined;
+}
+
+/**
+ * An append-only artifact of paid work. A record reaches the file before `append` returns, so it survives a kill,
+ * and reaches the disk with the next group sync. A journal notes each call as it starts, to tell which a kill lost.
+ */
+export class DurableLog<T extends object> {
+  /** The keys of calls that were started and never recorded. */
+  readonly lost: string[] = [];
+  tornBytes = 0;
+  #chain = new Chain();
+  #fd!: number;
+  #journal?: number;
+  #journalPath!: string;
+  /** While set, the file is as it was found: sealed after this many bytes. */
+  #sealedAt?: number;
+  #failure?: unknown;
+  #syncing: Promise<void> = Promise.resolve();
+  #queued?: Promise<void>;
+
+  static async open<T extends object>(options: LogOptions<T>): Promise<DurableLog<T>> {
+    const { folder, path, header, frozen, schema, replay } = options;
+    const log = new DurableLog<T>();
+    log.#journalPath = folder.local(`${basename(path)}.calls`);
+    if (!existsSync(path)) {
+      rmSync(log.#journalPath, { force: true });
+      folder.write(path, log.#chain.header(header, frozen));
+    } else {
+      const journal = existsSync(log.#journalPath) ? readFileSync(log.#journalPath, 'utf8').split('\n') : [];
+      const since = Number(journal[0] ?? Infinity), open = new Map<string, number>();
+      for (const key of journal.slice(1, -1)) open.set(key, (open.get(key) ?? 0) + 1);
+      const reader = await LogReader.open(path, header.format, schema, frozen);
+      await reader.each((record) => {
+        const key = replay(record, reader.place);
+        if (key !== undefined && reader.chain.lines > since) open.set(key, (open.get(key) ?? 0) - 1);
+      });
+      for (const [key, calls] of open) for (let call = 0; call < calls; call++) log.lost.push(key);
+      [log.#chain, log.tornBytes] = [reader.chain, reader.tornBytes];
+      if (reader.hash) log.#sealedAt = reader.bytes;
+      else log.#cut(path, reader.bytes);
+    }
+    log.#fd = openSync(path, 'a');
+    log.#path = path;
+    return log;
+  }
+  #path!: string;
+
+  #cut(path: string, bytes: number): void {
+    const fd = openSync(path, 'r+');
+    ftruncateSync(fd, bytes);
+    closeSync(fd);
+  }
+
+  /** Whether anything has been added since the file was last sealed. */
+  get changed(): boolean {
+    return this.#sealedAt === undefined;
+  }
+
+  /** Notes that a call is about to be made. Record the `lost` calls before the first of these. */
+  begin(key: string): void {
+    if (this.#journal === undefined) {
+      this.#journal = openSync(this.#journalPath, 'w');
+      writeFileSync(this.#journal, `${this.#chain.lines}\n`);
+    }
+    this.#write(this.#journal, `${key}\n`);
+  }
+
+  /** After one failed write nothing more is written, so a torn line can only be the last. */
+  #write(fd: number, text: string): void {
+    if (this.#failure) throw this.#failure;
+    try {
+      writeFileSync(fd, text);
+    } catch (error) {
+      throw this.#failure = error;
+    }
+  }
+
+  append(record: T): void {
+    if (this.#sealedAt !== undefined) this.#cut(this.#path, this.#sealedAt);
+    this.#sealedAt = undefined;
+    this.#write(this.#fd, this.#chain.record(record));
+    this.#startSync();
+  }
+
+  #startSync(): Promise<void> {
+    return this.#queued ??= this.#syncing = this.#syncing.then(() => {
+      this.#queued = undefined;
+      return sync(this.#fd);
+    }).catch((error) => void (this.#failure = error));
+  }
+
+  /** Resolves once everything appended so far is on disk. */
+  async synced(): Promise<void> {
+    await this.#startSync();
+    if (this.#failure) throw this.#failure;
+  }
+
+  async seal(): Promise<void> {
+    try {
+      if (this.changed) this.#write(this.#fd, this.#chain.seal());
+      await this.synced();
+      rmSync(this.#journalPath, { force: true });
+    } finally {
+      await this.#syncing;
+      closeSync(this.#fd);
+      if (this.#journal !== undefined) closeSync(this.#journal);
+    }
+  }
+}

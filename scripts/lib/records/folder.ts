@@ -1,0 +1,132 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import process from 'node:process';
+import { badInput, incomplete, tampered } from '../errors.ts';
+import { LIMITS, mebibytes } from '../limits.ts';
+import { Blobs } from './blobs.ts';
+import { GRADES_FORMAT, GradesRecord } from './grades.ts';
+import { plainFile } from './plain-file.ts';
+import { withLock } from './lock.ts';
+import { LogReader } from './log-reader.ts';
+import { type Frozen, thaw } from './plan.ts';
+import { ROWS_FORMAT, RowsRecord } from './rows.ts';
+
+const MAKERS = { 'plan.json': 'plan', 'rows.jsonl': 'run', 'grades.jsonl': 'grade', 'report.json': 'analyze' };
+export type Artifact = keyof typeof MAKERS | 'judgements.jsonl';
+
+export const defaultFolder = ({ plan, hash }: Frozen): string => join('runs', `${plan.name}-${hash.slice(0, 12)}`);
+
+/** Where a run's files are. With `exploratory`, its grades and report are those of that regrading. */
+export class RunFolder {
+  readonly dir: string;
+  readonly exploratory?: string;
+  readonly blobs: Blobs;
+
+  constructor(dir: string, exploratory?: string) {
+    this.dir = dir;
+    this.exploratory = exploratory;
+    this.blobs = new Blobs(plainFile(join(dir, 'blobs')));
+  }
+
+  #path(...parts: string[]): string {
+    return parts.reduce((path, part) => plainFile(join(path, part)), this.dir);
+  }
+
+  path(artifact: Artifact): string {
+    const shared = !this.exploratory || artifact === 'plan.json' || artifact === 'rows.jsonl';
+    return shared ? this.#path(artifact) : this.#path('exploratory', this.exploratory!, artifact);
+  }
+
+  has = (artifact: Artifact): boolean => existsSync(this.path(artifact));
+
+  /** The path of an artifact that must exist. */
+  need(artifact: keyof typeof MAKERS): string {
+    if (this.has(artifact)) return this.path(artifact);
+    if (!this.has('plan.json')) {
+      throw badInput(`${this.dir} has no plan.json, so it is not a run folder; \`armslength plan STUDY\` makes one`);
+    }
+    const flag = this.exploratory && artifact !== 'rows.jsonl' ? ` --exploratory ${this.exploratory}` : '';
+    throw incomplete(
+      `${this.path(artifact)} does not exist yet; run \`armslength ${MAKERS[artifact]} ${this.dir}${flag}\``,
+    );
+  }
+
+  readText(artifact: 'plan.json' | 'report.json'): string {
+    const path = this.need(artifact);
+    if (statSync(path).size <= LIMITS.planBytes) return readFileSync(path, 'utf8');
+    throw tampered(`${path} is over the limit of ${mebibytes(LIMITS.planBytes)}`);
+  }
+
+  readPlan = (): Frozen => thaw(this.readText('plan.json'), this.path('plan.json'));
+  readRows = (frozen: Frozen): Promise<LogReader<RowsRecord>> =>
+    LogReader.open(this.need('rows.jsonl'), ROWS_FORMAT, RowsRecord, frozen);
+  readGrades = (frozen: Frozen): Promise<LogReader<GradesRecord>> =>
+    LogReader.open(this.need('grades.jsonl'), GRADES_FORMAT, GradesRecord, frozen);
+
+  explorations(): RunFolder[] {
+    const dir = this.#path('exploratory');
+    const names = existsSync(dir) ? readdirSync(dir).filter((name) => !name.startsWith('.')) : [];
+    return names.sort().map((name) => new RunFolder(this.dir, name));
+  }
+
+  /** A path for this machine's working state, which is no part of the archive. */
+  local(name: string): string {
+    const dir = this.#path('.local');
+    if (!existsSync(dir)) {
+      mkdirSync(dir, { recursive: true });
+      writeFileSync(join(dir, '.gitignore'), '*\n');
+    }
+    return this.#path('.local', this.exploratory ? `${this.exploratory}-${name}` : name);
+  }
+
+  locked<T>(work: () => Promise<T>, patienceMs?: number): Promise<T> {
+    return withLock(new RunFolder(this.dir).local('locks'), this.dir, work, patienceMs);
+  }
+
+  /** A place to write a file before `publish` gives it its real name, so that no reader sees half of it. */
+  draft = (path: string): string => this.local(`${basename(path)}.${process.pid}.draft`);
+
+  publish(draft: string, path: string): void {
+    mkdirSync(dirname(path), { recursive: true });
+    renameSync(draft, path);
+  }
+
+  write(path: string, text: string): void {
+    const draft = this.draft(path);
+    try {
+      writeFileSync(draft, text, { flush: true });
+      this.publish(draft, path);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  }
+
+  savePlan({ text }: Frozen): void {
+    this.write(this.path('plan.json'), text);
+    // Git would otherwise convert line endings on checkout, and every hash would fail.
+    writeFileSync(this.#path('.gitattributes'), '* -text\n');
+  }
+
+  /** A folder that already has this report is left alone, so it may be read-only. */
+  saveReport(text: string): void {
+    if (!this.has('report.json') || this.readText('report.json') !== text) this.write(this.path('report.json'), text);
+  }
+
+  /** The folder that the study was planned from, if it is still there. */
+  studyDir(): string | undefined {
+    const note = this.#path('.local', 'study');
+    const dir = existsSync(note) ? resolve(this.dir, readFileSync(note, 'utf8')) : undefined;
+    return dir && existsSync(dir) ? dir : undefined;
+  }
+
+  setStudyDir(dir: string): void {
+    writeFileSync(this.local('study'), relative(this.dir, dir) || '.');
+  }
+
+  /** Grades and reports describe the rows as they were. A judge's paid replies stay. */
+  dropResults(): void {
+    for (const folder of [this, ...this.explorations()]) {
+      for (const artifact of ['report.json', 'grades.jsonl'] as const) rmSync(folder.path(artifact), { force: true });
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import * as z from 'zod';
+import { Pins } from './plan.ts';
+import { Note, trialId } from './rows.ts';
+import { GraderSpec, Name } from './settings.ts';
+import { Spend } from './spend.ts';
+
+export const GRADES_FORMAT = 'armslength/grades/1';
+
+/** The agent's doing, and so scored. */
+export const SCORED = ['correct', 'wrong', 'stale', 'uncited', 'refused', 'empty', 'cutoff', 'timeout'] as const;
+/** Not the agent's doing. Any of these makes the run not valid. */
+export const UNSCORED = ['error', 'ungradable', 'missing'] as const;
+export const OUTCOMES = [...SCORED, ...UNSCORED, 'unsupported', 'unneeded'] as const;
+export type Outcome = typeof OUTCOMES[number];
+
+const Counts = z.record(z.string(), z.int().min(0));
+
+const Grade = z.object({
+  type: z.literal('grade'),
+  ...trialId,
+  outcome: z.enum([...SCORED, ...UNSCORED, 'unsupported']),
+  /** Partial credit. Without it, `correct` is 1 and the other scored outcomes are 0. */
+  score: z.number().min(0).max(1).optional(),
+  detail: z.string().optional(),
+  /** The part of the answer that was compared, and whether other parts disagreed with it. */
+  extracted: z.string().optional(),
+  conflict: z.literal(true).optional(),
+  parsed: z.boolean().optional(),
+  malformed: z.literal(true).optional(),
+  /** A wrong answer that contains the key. It would count only if it also cites what it must. */
+  near: z.object({ answer: z.string(), cited: z.boolean() }).optional(),
+  models: z.array(z.string()).optional(),
+  diagnostics: Counts.optional(),
+  loop: z.object({ changed: z.boolean(), parsedBefore: z.boolean(), codes: z.array(z.string()) }).optional(),
+  /** Every attempt at the trial, failed ones included. */
+  spend: Spend.optional(),
+});
+export type Grade = z.infer<typeof Grade>;
+
+/** What the judge's calls used. */
+const Judging = z.object({ type: z.literal('judging'), spend: Spend });
+
+export const GradesRecord = z.discriminatedUnion('type', [Grade, Judging, Note]);
+export type GradesRecord = z.infer<typeof GradesRecord>;
+
+/** How an exploratory grading differs from the planned one. */
+export const Amendment = z.object({
+  name: Name,
+  grader: GraderSpec.optional(),
+  pins: Pins.optional(),
+  aliases: z.array(z.object({ case: z.string(), alias: z.string() })).default([]),
+});
+export type Amendment = z.infer<typeof Amendment>;
+
+export function scoreOf({ outcome, score }: Pick<Grade, 'outcome' | 'score'>): number {
+  if (outcome === 'correct') return score ?? 1;
+  return (SCORED as readonly string[]).includes(outcome) ? score ?? 0 : NaN;
+}

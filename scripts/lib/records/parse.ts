@@ -1,0 +1,47 @@
+import type * as z from 'zod';
+import { badInput, tampered } from '../errors.ts';
+import { quoted } from '../words.ts';
+import { isIntact } from './canonical.ts';
+
+export const RESTORE = 'restore it from a good copy';
+
+export function tryJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export const firstIssue = ({ issues: [issue] }: z.ZodError): string =>
+  [issue.path.join('.'), issue.message].filter(Boolean).join(': ');
+
+/** Checks a stored record against its schema. */
+export function conform<T>(schema: z.ZodType<T>, value: unknown, place: string | (() => string)): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const where = typeof place === 'string' ? place : place();
+  throw tampered(`${where}: not a valid record (${firstIssue(result.error)}); ${RESTORE}`);
+}
+
+/** Why a text fails its checksum, as far as the text shows. */
+export const damage = (text: string): string =>
+  text.endsWith('\r')
+    ? 'its line endings were converted to CRLF; convert them back, and keep the .gitattributes of the run folder'
+    : `it was changed, moved or cut off after it was written; ${RESTORE}`;
+
+export function checkFormat(value: unknown, format: string, place: string): void {
+  const found = String((value as { format?: unknown } | undefined)?.format);
+  if (found === format) return;
+  const kind = (name: string): string => name.replace(/\/\d+$/, '');
+  const next = kind(found) === kind(format) ? 'upgrade armslength' : 'the stages go plan, run, grade, analyze';
+  throw badInput(`${place}: expected ${format} but found ${quoted(found)}; ${next}`);
+}
+
+/** Reads a whole JSON artifact. */
+export function readStamped(text: string, place: string, format: string): unknown {
+  if (!isIntact(text)) throw tampered(`${place}: its checksum does not match: ${damage(text)}`);
+  const value = tryJson(text);
+  checkFormat(value, format, place);
+  return value;
+}

@@ -1,0 +1,148 @@
+import * as z from 'zod';
+import { badInput, tampered } from '../errors.ts';
+import { LIMITS, mebibytes } from '../limits.ts';
+import { canonical, sha256, stamp } from './canonical.ts';
+import { conform, readStamped } from './parse.ts';
+import * as settings from './settings.ts';
+import { Hash } from './settings.ts';
+
+export const PLAN_FORMAT = 'armslength/plan/1';
+
+export const isInnerPath = (path: string): boolean =>
+  !/[\\\0]|^[a-z]:/i.test(path) && path.split('/').every((part) => !['', '.', '..'].includes(part));
+const InnerPath = z.string().refine(isInnerPath, 'a path must stay inside its folder');
+
+/** A set of files by their path in a workspace. `from` is the file's path in the study. */
+export const Tree = z.record(
+  InnerPath,
+  z.object({ sha256: Hash, executable: z.literal(true).optional(), from: InnerPath.optional() }),
+);
+export type Tree = z.infer<typeof Tree>;
+
+const Key = z.object({
+  answer: z.string().optional(),
+  aliases: z.array(z.string()).optional(),
+  stale: z.array(z.string()).optional(),
+  evidence: z.array(z.object({ file: z.string(), quote: z.string().optional() })).optional(),
+  /** Code for the DOM grader, or the tree that solves a workspace task. */
+  reference: z.union([z.string(), z.object({ tree: Hash })]).optional(),
+  scenarios: z.unknown().optional(),
+  checks: Hash.optional(),
+});
+export type Key = z.infer<typeof Key>;
+export const KEY_FIELDS = Object.keys(Key.shape);
+
+const Case = z.object({
+  id: z.string(),
+  stratum: z.string().optional(),
+  files: Hash.optional(),
+  vars: z.record(z.string(), z.string()),
+  key: Key,
+});
+export type Case = z.infer<typeof Case>;
+/** A case as the generating side sees it. */
+export type Task = Omit<Case, 'key'>;
+
+const Arm = z.object({
+  name: z.string(),
+  prompt: z.string(),
+  system: z.string().optional(),
+  generator: settings.GeneratorSpec,
+  prices: settings.Prices.optional(),
+  files: Hash.optional(),
+  /** Whether the files' text goes into the prompt. An agent has them in its workspace instead. */
+  sources: z.boolean().default(true),
+  /** Each tool's entry in `pins.programs`. */
+  tools: z.record(z.string(), z.string()).default({}),
+  context: z.array(settings.ContextSpec).default([]),
+  mcp: settings.McpServers.default({}),
+  /** The blob of the arm's own build of the DOM language. */
+  engineScript: Hash.optional(),
+  unsupported: z.array(z.string()).default([]),
+  loop: z.object({ from: z.string(), maxRounds: z.int().positive(), feedback: settings.FeedbackSpec }).optional(),
+});
+export type Arm = z.infer<typeof Arm>;
+
+const Files = z.record(InnerPath, Hash).default({});
+export const Pins = z.object({
+  /** Read once, while planning. */
+  sources: Files,
+  /** Copied into workspaces. */
+  fixtures: Files,
+  /** Read by commands as they run. */
+  code: Files,
+  /** Not copied. A name on PATH, a path from the study, or `built:` and a place in the build cache. */
+  programs: z.record(
+    z.string(),
+    z.object({ sha256: Hash, version: z.string().optional(), commit: z.string().optional() }),
+  ).default({}),
+});
+export type Pins = z.infer<typeof Pins>;
+
+const Plan = z.object({
+  format: z.literal(PLAN_FORMAT),
+  ...settings.protocol,
+  /** The study file's entry in `pins.sources`. */
+  study: InnerPath.optional(),
+  /** The kind of file that the results were imported from. Its rows carry their own scores. */
+  imported: z.string().optional(),
+  smoke: z.literal(true).optional(),
+  /** Whether replies are asked to cite their sources. */
+  cite: z.literal(true).optional(),
+  arms: z.array(Arm).min(2).max(LIMITS.arms),
+  grader: settings.GraderSpec,
+  cases: z.array(Case).min(1),
+  /** Positions in `cases`, in the order that they run. */
+  order: z.array(z.int().min(0)),
+  trees: z.record(Hash, Tree).default({}),
+  pins: Pins,
+});
+export type Plan = z.infer<typeof Plan>;
+export type PlanInput = z.input<typeof Plan>;
+/** The plan without its cases or grader: all that the generating side may know. */
+export type Design = Omit<Plan, 'cases' | 'order' | 'grader'>;
+
+/** A plan with the exact text that its hash covers. */
+export interface Frozen {
+  plan: Plan;
+  text: string;
+  hash: string;
+}
+
+export const rowCount = (plan: Plan): number => plan.cases.length * plan.arms.length * plan.repeats;
+
+export const supports = (arm: Arm, { stratum }: Task): boolean =>
+  stratum === undefined || !arm.unsupported.includes(stratum);
+
+/** The files that an arm's generator gets for a case. The arm's replace the case's. */
+export const filesFor = ({ trees }: Design, arm: Arm, task: Task): Tree => ({
+  ...(task.files && trees[task.files]),
+  ...(arm.files && trees[arm.files]),
+});
+
+export function freeze(input: PlanInput): Frozen {
+  const plan = Plan.parse(input);
+  const text = stamp(canonical(plan));
+  if (Buffer.byteLength(text) > LIMITS.planBytes) {
+    throw badInput(`the plan is over the limit of ${mebibytes(LIMITS.planBytes)}; move long texts into a case's files`);
+  }
+  return { plan, text, hash: sha256(text) };
+}
+
+function contradiction(plan: Plan): string | undefined {
+  const { cases, arms, order, trees } = plan;
+  if (rowCount(plan) > LIMITS.rows) return 'it has more rows than the limit';
+  const seen = new Uint8Array(cases.length);
+  if (order.length !== cases.length || !order.every((at) => seen[at]++ === 0)) return 'its order skips a case';
+  if (new Set(arms.map((arm) => arm.name)).size < arms.length) return 'two arms share a name';
+  const starts = arms.filter((arm) => !arm.loop).map((arm) => arm.name);
+  if (arms.some(({ loop }) => loop && !starts.includes(loop.from))) return 'a loop starts from no arm';
+  if ([...arms, ...cases].some(({ files }) => files && !trees[files])) return 'it names files that it does not list';
+}
+
+export function thaw(text: string, place: string): Frozen {
+  const plan = conform(Plan, readStamped(text, place, PLAN_FORMAT), place);
+  const problem = contradiction(plan);
+  if (problem) throw tampered(`${place}: the plan contradicts itself: ${problem}; plan the study again`);
+  return { plan, text, hash: sha256(text) };
+}

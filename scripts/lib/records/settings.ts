@@ -1,0 +1,135 @@
+// The settings that a study file and its plan spell in the same way.
+import * as z from 'zod';
+
+const text = z.string().min(1);
+const positive = z.number().positive();
+
+export const Hash = z.string().regex(/^[0-9a-f]{64}$/);
+export const Name = z.string().max(80).regex(
+  /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._ +@-]*$/u,
+  'use letters, digits, spaces, dots and dashes',
+);
+export const Command = z.array(z.string()).min(1);
+export const EnvName = z.string().regex(/^[A-Za-z_]\w*$/, "give the variable's name, never its value");
+const Endpoint = z.string().regex(
+  /^https?:\/\/[^\s/@]+(\/\S*)?$/,
+  'give an http(s) address with no password in it; name the key in apiKeyEnv',
+).refine((url) => URL.canParse(url), 'give a valid address');
+
+function compiles(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source));
+  } catch {
+    return false;
+  }
+}
+export const Pattern = text.refine(compiles, 'give a valid JavaScript regular expression');
+
+const endpoint = { baseUrl: Endpoint.optional(), apiKeyEnv: EnvName.optional() };
+const http = {
+  ...endpoint,
+  model: text,
+  temperature: z.number().min(0).optional(),
+  topP: z.number().min(0).max(1).optional(),
+  maxTokens: z.int().positive().optional(),
+  /** Sent as they are, in the request's body. */
+  params: z.record(z.string(), z.unknown()).optional(),
+  /** How many model calls one answer may take when the arm has MCP servers. */
+  maxTurns: z.int().positive().max(1000).optional(),
+};
+
+export const GeneratorSpec = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('openai'), ...http, seed: z.int().optional(), reasoningEffort: text.optional() }),
+  z.strictObject({ type: z.literal('anthropic'), ...http }),
+  z.strictObject({ type: z.literal('command'), command: Command }),
+  z.strictObject({ type: z.literal('recorded'), file: text }),
+  z.strictObject({
+    type: z.literal('agent'),
+    preset: z.enum(['claude-code', 'codex']).optional(),
+    command: Command.optional(),
+    model: text.optional(),
+    ...endpoint,
+  }),
+  z.strictObject({ type: z.literal('external') }),
+]);
+export type GeneratorSpec = z.infer<typeof GeneratorSpec>;
+export type GeneratorOf<T> = Extract<GeneratorSpec, { type: T }>;
+
+/** US dollars for a million tokens. */
+export const Prices = z.strictObject({
+  input: z.number().min(0),
+  output: z.number().min(0),
+  cached: z.number().min(0).optional(),
+});
+export type Prices = z.infer<typeof Prices>;
+
+const pick = z.enum(['first', 'last', 'only']).default('last');
+const language = z.enum(['hyperscript', 'javascript']);
+
+export const GraderSpec = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('exact') }),
+  z.strictObject({
+    type: z.literal('number'),
+    pick,
+    tolerance: z.number().min(0).optional(),
+    decimal: z.enum(['.', ',']).optional(),
+  }),
+  z.strictObject({
+    type: z.literal('regex'),
+    pattern: Pattern.optional(),
+    flags: z.string().regex(/^i?m?s?u?$/, 'use any of i, m, s and u, in that order').optional(),
+    pick,
+  }),
+  z.strictObject({ type: z.literal('command'), command: Command }),
+  z.strictObject({
+    type: z.literal('dom'),
+    language,
+    engine: z.enum(['linkedom', 'chromium']).default('linkedom'),
+  }),
+  z.strictObject({ type: z.literal('judge'), generator: GeneratorSpec, rubric: text, prices: Prices.optional() }),
+]);
+export type GraderSpec = z.infer<typeof GraderSpec>;
+export type GraderOf<T> = Extract<GraderSpec, { type: T }>;
+
+export const FeedbackSpec = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('command'), command: Command }),
+  z.strictObject({ type: language }),
+]);
+export type FeedbackSpec = z.infer<typeof FeedbackSpec>;
+
+export const ContextSpec = z.strictObject({ id: Name, command: Command, okExit: z.array(z.int()).min(1).default([0]) });
+export type ContextSpec = z.infer<typeof ContextSpec>;
+
+export const McpServers = z.record(z.string().regex(/^[\w-]+$/), z.strictObject({ command: Command }));
+
+export const DiagnosticRules = z.strictObject({
+  /** The key of the arrays that hold diagnostics. Without it, any listed object with a message is one. */
+  at: text.optional(),
+  rules: z.array(z.strictObject({ name: text, match: z.union([Pattern, z.record(z.string(), Pattern)]) })).default([]),
+});
+export type DiagnosticRules = z.infer<typeof DiagnosticRules>;
+
+export const Budget = z.strictObject({
+  calls: z.int().positive().optional(),
+  tokens: z.int().positive().optional(),
+  seconds: positive.optional(),
+  usd: positive.optional(),
+});
+export type Budget = z.infer<typeof Budget>;
+
+/** The fields that pass from a study to its plan unchanged. */
+export const protocol = {
+  name: Name,
+  question: z.string().optional(),
+  repeats: z.int().positive().default(1),
+  seed: z.int32().default(1),
+  clock: z.iso.datetime({ offset: true, error: 'give a time such as 2026-09-26T12:00:00Z' }).optional(),
+  timeoutSeconds: positive.max(86_400).default(120),
+  retries: z.int().min(0).max(100).default(8),
+  budget: Budget.default({}),
+  env: z.array(EnvName).default([]),
+  diagnostics: DiagnosticRules.optional(),
+  margin: positive.lt(1).optional(),
+  stopEarly: z.boolean().default(false),
+  isolation: z.enum(['sandbox', 'none']).default('sandbox'),
+};
