@@ -1,0 +1,17 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import process from 'node:process';
+import which from 'which';
+
+export const BUILT = 'built:';
+
+export const buildCache = (): string =>
+  join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'armslength', 'builds');
+
+/** Finds a program by the name that a plan gives it. */
+export function locateProgram(name: string, studyDir: string): string | undefined {
+  if (name.startsWith(BUILT)) return join(buildCache(), name.slice(BUILT.length));
+  if (name.includes('/')) return resolve(studyDir, name);
+  const found = which.sync(name, { nothrow: true });
+  return found ? resolve(found) : undefined;
+}

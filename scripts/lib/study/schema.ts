@@ -1,0 +1,69 @@
+// The study file. docs/study.md describes each field.
+import * as z from 'zod';
+import { LIMITS } from '../limits.ts';
+import * as settings from '../records/settings.ts';
+import { Command, Name } from '../records/settings.ts';
+
+const path = z.string().min(1);
+
+export const FilesSpec = z.union([
+  path,
+  z.array(path),
+  z.record(path, z.union([path, z.strictObject({ text: z.string() })])),
+]);
+export type FilesSpec = z.infer<typeof FilesSpec>;
+
+const Template = z.union([z.string().min(1), z.strictObject({ file: path })]);
+
+const ToolSpec = z.union([
+  path,
+  z.strictObject({
+    path,
+    git: path.optional(),
+    repo: path.optional(),
+    build: z.union([path, Command]).optional(),
+    /** The arguments that make the tool print its version. */
+    version: z.union([z.literal(false), z.array(z.string())]).optional(),
+  }),
+]);
+export type ToolSpec = z.infer<typeof ToolSpec>;
+
+/** What the study sets for every arm, and an arm may override. */
+const treatment = {
+  prompt: Template.optional(),
+  system: Template.optional(),
+  prices: settings.Prices.optional(),
+  files: FilesSpec.optional(),
+  sources: z.boolean().optional(),
+  tools: z.record(z.string().regex(/^[A-Za-z][\w-]*$/), ToolSpec).optional(),
+  context: z.array(settings.ContextSpec).optional(),
+  mcp: settings.McpServers.optional(),
+  engineScript: path.optional(),
+};
+
+const ArmSpec = z.strictObject({
+  name: Name,
+  ...treatment,
+  /** A whole generator, or some fields to change in the study's. Checked once the two are merged. */
+  generator: z.record(z.string(), z.unknown()).optional(),
+  unsupported: z.array(z.string()).optional(),
+  from: z.string().optional(),
+  maxRounds: z.int().positive().max(100).optional(),
+  feedback: settings.FeedbackSpec.optional(),
+});
+export type ArmSpec = z.infer<typeof ArmSpec>;
+
+export const StudySpec = z.strictObject({
+  $schema: z.string().optional(),
+  ...settings.protocol,
+  cases: z.union([path, z.array(z.record(z.string(), z.unknown()))]),
+  ...treatment,
+  generator: settings.GeneratorSpec.optional(),
+  arms: z.array(ArmSpec).min(2, 'give at least two arms; the first is the baseline').max(LIMITS.arms),
+  grader: settings.GraderSpec,
+  pins: z.array(path).default([]),
+});
+export type StudySpec = z.infer<typeof StudySpec>;
+
+/** `probe` and `check` also take a study that has only its name, cases and grader. */
+export const BareStudySpec = StudySpec.extend({ arms: z.array(ArmSpec).default([]) });

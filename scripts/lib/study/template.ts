@@ -1,0 +1,29 @@
+import type { Task } from '../records/plan.ts';
+
+const PLACEHOLDER = /\{\{\s*([\p{L}_][\p{L}\p{M}\p{N}_.-]*(?: [\p{L}\p{M}\p{N}_.-]+)*)\s*\}\}/gu;
+
+/** Names of fields and variables ignore case and outer spaces, as spreadsheet headers do. */
+export const fieldName = (typed: string): string => typed.trim().normalize().toLowerCase();
+
+export const namesIn = (template: string): string[] => [...template.matchAll(PLACEHOLDER)].map(([, name]) => name);
+
+export interface Values {
+  task?: Task;
+  clock?: string;
+  /** For commands: `study`, `workspace` and `tools.NAME`. */
+  places?: Record<string, string | undefined>;
+}
+
+const own = <T>(record: Record<string, T> | undefined, name: string): T | undefined =>
+  record && Object.hasOwn(record, name) ? record[name] : undefined;
+
+export function lookUp(typed: string, { task, clock, places }: Values): string | undefined {
+  const found = own(places, typed) ?? own(task?.vars, typed);
+  if (found !== undefined) return found;
+  const name = fieldName(typed);
+  return own(task?.vars, name) ?? own({ id: task?.id, stratum: task?.stratum, clock }, name);
+}
+
+/** One pass: a value is never read as a template itself. */
+export const fill = (template: string, values: Values): string =>
+  template.replace(PLACEHOLDER, (whole, name) => lookUp(name, values) ?? whole);

@@ -1,0 +1,49 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { badInput } from '../errors.ts';
+import { LIMITS, mebibytes } from '../limits.ts';
+
+function* chunksOf(path: string): Generator<string> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw badInput(`${path}: no such file; check the path`);
+  const fd = openSync(path, 'r'), buffer = Buffer.allocUnsafe(2 ** 18);
+  const unreadable = (): Error => badInput(`${path}: this is not UTF-8 text; save it as UTF-8 (in Excel, "CSV UTF-8")`);
+  try {
+    let decoder: TextDecoder | undefined, size: number, text: string;
+    do {
+      const bytes = buffer.subarray(0, size = readSync(fd, buffer));
+      decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true });
+      try {
+        text = decoder.decode(bytes, { stream: size > 0 });
+      } catch {
+        throw unreadable();
+      }
+      if (text.includes('\0')) throw unreadable();
+      yield text;
+    } while (size > 0);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** A user's file as text, with Unix line endings. */
+export function readText(path: string, limit: number, advice = 'split it'): string {
+  if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > limit) {
+    throw badInput(`${path} is over the limit of ${mebibytes(limit)}; ${advice}`);
+  }
+  return [...chunksOf(path)].join('').replace(/\r\n?/g, '\n');
+}
+
+/** Streams a user's file line by line. */
+export function* readLines(path: string): Generator<string> {
+  let held = '';
+  for (const chunk of chunksOf(path)) {
+    const lines = chunk.split('\n');
+    lines[0] = held + lines[0];
+    held = lines.pop()!;
+    yield* lines;
+    if (held.length > LIMITS.lineBytes) {
+      throw badInput(`${path}: a line is over ${mebibytes(LIMITS.lineBytes)}; split it`);
+    }
+  }
+  yield held;
+}

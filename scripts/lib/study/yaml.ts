@@ -1,0 +1,60 @@
+import { type Document, isMap, isPair, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
+import { badInput, messageOf } from '../errors.ts';
+
+export type Path = readonly PropertyKey[];
+
+/** A YAML or JSON text that knows the line of each value. */
+export class Yaml {
+  readonly #document: Document;
+  readonly #lines = new LineCounter();
+  readonly #name: string;
+
+  constructor(text: string, name: string) {
+    this.#name = name;
+    this.#document = parseDocument(text, {
+      lineCounter: this.#lines,
+      merge: true,
+      prettyErrors: false,
+      logLevel: 'error',
+    });
+    const [error] = this.#document.errors;
+    if (error) throw badInput(`${this.#at(error.pos[0])}: ${error.message}; fix the syntax, or quote the value`);
+  }
+
+  #at = (offset: number): string => `${this.#name}:${this.#lines.linePos(offset).line}`;
+
+  /** The file and line of a value, or of the nearest one around it. */
+  place(path: Path): string {
+    let node: unknown = this.#document.contents, offset = 0;
+    for (const step of path) {
+      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
+      const next = isSeq(node) ? node.items[step as number] : pair?.key;
+      if (!next) break;
+      offset = (next as Node).range?.[0] ?? offset;
+      node = pair ? pair.value : next;
+    }
+    return this.#at(offset);
+  }
+
+  /** The value, with each scalar that `asTyped` picks by the keys above it kept as written: 007, 1.10, no. */
+  value(asTyped: (keys: string[]) => boolean = () => false): unknown {
+    try {
+      visit(this.#document, {
+        Pair: (_, { key }) => {
+          if (isScalar(key)) return;
+          const place = this.#at((key as Node | null)?.range?.[0] ?? 0);
+          throw badInput(`${place}: a text that starts with {{ must be put in quotes`);
+        },
+        Scalar: (role, node, above) => {
+          if (typeof node.value === 'string' || typeof node.value === 'symbol' || !node.source) return;
+          const keys = above.flatMap((pair) => isPair(pair) ? String(pair.key) : []);
+          if (role === 'key' || asTyped(keys)) node.value = node.source;
+        },
+      });
+      return this.#document.toJS({ maxAliasCount: 10_000 });
+    } catch (error) {
+      if (!(error instanceof RangeError || error instanceof ReferenceError)) throw error;
+      throw badInput(`${this.#name}: ${messageOf(error)}; check its nesting, and quote a value that starts with *`);
+    }
+  }
+}
