@@ -1,0 +1,88 @@
+import * as z from 'zod';
+import { firstIssue, tryJson } from '../records/parse.ts';
+import type { Reply } from '../records/rows.ts';
+import { keyName, requireEnv } from '../trials/site.ts';
+import { openEndpoint } from './http.ts';
+import { type Answered, CallFailure, type Message, type OpenGenerator } from './types.ts';
+
+const amount = z.number().min(0).nullish();
+
+const Response = z.object({
+  model: z.string().nullish(),
+  stop_reason: z.string().nullish(),
+  content: z.array(z.looseObject({ type: z.string() })),
+  usage: z.object({
+    input_tokens: amount,
+    output_tokens: amount,
+    cache_read_input_tokens: amount,
+    cache_creation_input_tokens: amount,
+    output_tokens_details: z.object({ thinking_tokens: amount }).nullish(),
+  }).nullish(),
+});
+
+const ENDINGS = new Map<unknown, Reply['ended']>([
+  ['refusal', 'refused'],
+  ['max_tokens', 'cutoff'],
+  ['model_context_window_exceeded', 'cutoff'],
+]);
+
+/** The API joins neighbouring messages of one role, so each tool result may be its own. */
+function wireMessage(message: Message): object {
+  if (message.role === 'tool') {
+    const { id, content, failed } = message;
+    return { role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content, is_error: failed }] };
+  }
+  // Thinking blocks must go back untouched with the tool calls that they led to. Empty text is rejected.
+  const blocks = message.role === 'assistant' && message.toolCalls && tryJson(String(message.state));
+  return { role: message.role, content: blocks || message.content.trim() && message.content || '(no answer)' };
+}
+
+function readResponse(body: unknown): Answered {
+  const parsed = Response.safeParse(body);
+  if (!parsed.success) throw new CallFailure('malformed', `the reply is not a message (${firstIssue(parsed.error)})`);
+  const { model, stop_reason: reason, content, usage } = parsed.data;
+  const spend = {
+    inputTokens: typeof usage?.input_tokens === 'number'
+      ? usage.input_tokens + (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0)
+      : undefined,
+    outputTokens: usage?.output_tokens ?? undefined,
+    cachedTokens: usage?.cache_read_input_tokens ?? undefined,
+    reasoningTokens: usage?.output_tokens_details?.thinking_tokens ?? undefined,
+  };
+  if (reason === 'schema_enforcement_failed' || reason === 'pause_turn') {
+    throw new CallFailure('error', `the reply is unfinished (${reason})`, { spend });
+  }
+  const toolCalls = content.filter(({ type }) => type === 'tool_use')
+    .map(({ id, name, input }) => ({ id: String(id), name: String(name), input: JSON.stringify(input ?? {}) }));
+  return {
+    answer: content.map((block) => block.type === 'text' ? block.text : '').join(''),
+    ended: ENDINGS.get(reason),
+    model: model ?? undefined,
+    ...(toolCalls.length > 0 && { toolCalls, state: JSON.stringify(content) }),
+    spend,
+  };
+}
+
+export const open: OpenGenerator<'anthropic'> = async (spec, site) => {
+  const key = keyName(spec);
+  // Later API versions reject temperature and top_p.
+  const headers = { 'anthropic-version': '2023-06-01', ...(key && { 'x-api-key': requireEnv(key) }) };
+  const base = (spec.baseUrl ?? 'https://api.anthropic.com').replace(/\/v1\/?$/, '');
+  const endpoint = await openEndpoint(base, '/v1/messages', headers, site);
+  return {
+    generate: async ({ messages, tools }) =>
+      readResponse(
+        await endpoint.post({
+          model: spec.model,
+          max_tokens: spec.maxTokens ?? 4096,
+          temperature: spec.temperature,
+          top_p: spec.topP,
+          ...spec.params,
+          system: messages.find(({ role }) => role === 'system')?.content,
+          messages: messages.filter(({ role }) => role !== 'system').map(wireMessage),
+          tools: tools?.map(({ name, description, inputSchema }) => ({ name, description, input_schema: inputSchema })),
+        }),
+      ),
+    close: endpoint.close,
+  };
+};

@@ -1,0 +1,37 @@
+import { unfenced } from '../generators/reply.ts';
+import { CallFailure } from '../generators/types.ts';
+import { tryJson } from '../records/parse.ts';
+import { type Arm, filesFor, type Task } from '../records/plan.ts';
+import { Feedback, type Reply } from '../records/rows.ts';
+import { explain } from './process.ts';
+import type { Site } from './site.ts';
+import { withWorkspace } from './workspace.ts';
+
+/** Checks an answer while knowing nothing of the key. */
+export interface Validator {
+  validate(reply: Reply, task: Task): Promise<Feedback>;
+  close?(): Promise<void>;
+}
+
+export async function openValidator(site: Site, arm: Arm): Promise<Validator> {
+  const { design, blobs } = site, spec = arm.loop!.feedback;
+  if (spec.type !== 'command') {
+    const { openDom } = await import('../dom/mod.ts');
+    const script = arm.engineScript && blobs.text(arm.engineScript);
+    const dom = await openDom({ language: spec.type, engine: 'linkedom', clock: design.clock, script });
+    return { validate: ({ answer }) => dom.validate(unfenced(answer)), close: () => dom.close() };
+  }
+  const usesWorkspace = spec.command.some((word) => /\{\{\s*workspace/.test(word));
+  return {
+    async validate({ answer }, task) {
+      const run = (workspace?: string) =>
+        site.run(spec.command, { arm, task, workspace }, JSON.stringify({ answer, code: unfenced(answer) }));
+      const finished =
+        await (usesWorkspace ? withWorkspace(filesFor(design, arm, task), blobs, design.clock, run) : run());
+      // Linters exit non-zero when they find something, so only what was printed counts.
+      const feedback = !finished.fault && Feedback.safeParse(tryJson(finished.stdout)).data;
+      if (feedback) return feedback;
+      throw new CallFailure('error', `the feedback command did not print {ok, diagnostics}; it ${explain(finished)}`);
+    },
+  };
+}

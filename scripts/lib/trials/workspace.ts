@@ -1,0 +1,50 @@
+import { chmodSync, constants, copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, utimesSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import process from 'node:process';
+import type { Blobs } from '../records/blobs.ts';
+import type { Tree } from '../records/plan.ts';
+
+const remove = (dir: string): void => rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+let root: string | undefined;
+
+/** A new empty folder, outside any repository, that lasts at most as long as this process. */
+export function scratchDir(): string {
+  if (!root) {
+    root = realpathSync(mkdtempSync(join(tmpdir(), 'armslength-')));
+    process.on('exit', () => remove(root!));
+  }
+  return mkdtempSync(join(root, 'w'));
+}
+
+export async function withScratch<T>(work: (dir: string) => Promise<T>): Promise<T> {
+  const dir = scratchDir();
+  try {
+    return await work(dir);
+  } finally {
+    remove(dir);
+  }
+}
+
+/** Writes a tree's files into a folder, dated by the study's clock if it has one. */
+export function layOut(tree: Tree, blobs: Blobs, dir: string, clock?: string): string {
+  const time = clock && new Date(clock);
+  for (const folder of new Set(['.', ...Object.keys(tree).map(dirname)])) {
+    mkdirSync(join(dir, folder), { recursive: true });
+  }
+  for (const [name, { sha256, executable }] of Object.entries(tree)) {
+    const path = join(dir, name);
+    copyFileSync(blobs.path(sha256, name), path, constants.COPYFILE_FICLONE);
+    chmodSync(path, executable ? 0o755 : 0o644);
+    if (time) utimesSync(path, time, time);
+  }
+  return dir;
+}
+
+/** Runs `work` on a fresh copy of a tree. */
+export const withWorkspace = <T>(
+  tree: Tree,
+  blobs: Blobs,
+  clock: string | undefined,
+  work: (dir: string) => Promise<T>,
+): Promise<T> => withScratch((dir) => work(layOut(tree, blobs, join(dir, 'workspace'), clock)));
