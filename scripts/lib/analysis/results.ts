@@ -1,0 +1,86 @@
+// The arms and their comparisons over one set of cases: all of them, or a stratum.
+import { type Outcome, OUTCOMES } from '../records/grades.ts';
+import { supports } from '../records/plan.ts';
+import type { ArmResult, Comparison } from '../records/report.ts';
+import type { Spend } from '../records/spend.ts';
+import { Scores } from './scores.ts';
+import { compare } from './stats/compare.ts';
+import { meanOf, paddedInterval } from './stats/interval.ts';
+import type { Tally } from './tally.ts';
+import { changeIn, usageOf } from './usage.ts';
+
+const MOVED_LISTED = 100;
+
+export function armResult(tally: Tally, cases: number[], arm: number, spend?: Spend): ArmResult {
+  const { roster, scores, plan } = tally;
+  const outcomes = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as Record<Outcome, number>;
+  const isCompared = (kase: number): boolean =>
+    arm > 0 ? scores.isPaired(kase, arm) : plan.arms.some((_, other) => other > 0 && scores.isPaired(kase, other));
+  // A stratum that only this arm can do still has a rate of its own.
+  const hasPairs = cases.some(isCompared), means: number[] = [];
+  let correct = 0, scored = 0;
+  for (const kase of cases) {
+    const counts = hasPairs ? isCompared(kase) : supports(plan.arms[arm], plan.cases[kase]);
+    for (let repeat = 0; repeat < plan.repeats; repeat++) {
+      const trial = roster.at(kase, arm, repeat), outcome = tally.outcome(trial);
+      outcomes[outcome]++;
+      if (counts && !Number.isNaN(scores.values[trial])) scored++;
+      if (counts && outcome === 'correct') correct++;
+    }
+    const mean = scores.mean(kase, arm);
+    if (counts && !Number.isNaN(mean)) means.push(mean);
+  }
+  const rate = means.length ? meanOf(means) : null;
+  const interval: [number, number] = means.length ? paddedInterval(means, 0, 1) : [0, 1];
+  return { name: plan.arms[arm].name, outcomes, correct, scored, rate, interval, usage: usageOf(spend) };
+}
+
+function pairTable(tally: Tally, cases: number[], arm: number): Comparison['pairs'] {
+  const { roster, scores: { values } } = tally, table = { both: 0, gained: 0, lost: 0, neither: 0 };
+  for (const kase of cases) {
+    for (let repeat = 0; repeat < roster.plan.repeats; repeat++) {
+      const first = roster.at(kase, 0, repeat), second = first + arm;
+      if (Number.isNaN(values[first] + values[second])) continue;
+      const before = tally.outcome(first) === 'correct', after = tally.outcome(second) === 'correct';
+      table[before ? after ? 'both' : 'lost' : after ? 'gained' : 'neither']++;
+    }
+  }
+  return table;
+}
+
+function withNearMissesCounted({ scores, nearTrials }: Tally): Scores {
+  const values = scores.values.slice();
+  for (const trial of nearTrials) values[trial] = 1;
+  return new Scores(scores.roster, values);
+}
+
+/** `cases` are in the plan's order, which early stopping depends on. */
+export function comparisons(tally: Tally, cases: number[], { nearMisses = false } = {}): Comparison[] {
+  const { plan, scores } = tally;
+  const design = { repeats: plan.repeats, margin: plan.margin, sequential: plan.stopEarly };
+  const paired = plan.arms.slice(1).map((_, other) => cases.filter((kase) => scores.isPaired(kase, other + 1)));
+  const differencesIn = (table: Scores) => paired.map((own, other) => table.differences(own, other + 1));
+  const differences = differencesIn(scores);
+  const lenient = nearMisses && tally.nearMisses.count
+    ? compare(differencesIn(withNearMissesCounted(tally)), design)
+    : [];
+
+  return compare(differences, design).map((test, other) => {
+    const own = paired[other], { observed } = differences[other], arm = other + 1;
+    const moved = (sign: number): string[] =>
+      Array.from(
+        Uint32Array.from(own.filter((_, at) => observed[at] * sign > 1e-9)).sort().subarray(0, MOVED_LISTED),
+        (kase) => plan.cases[kase].id,
+      );
+    return {
+      baseline: plan.arms[0].name,
+      arm: plan.arms[arm].name,
+      ...test,
+      pairs: pairTable(tally, own, arm),
+      moved: { gained: moved(1), lost: moved(-1) },
+      tokens: changeIn(tally.tokens, own, arm),
+      seconds: changeIn(tally.seconds, own, arm),
+      withNearMisses: lenient[other],
+    };
+  });
+}

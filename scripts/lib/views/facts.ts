@@ -1,0 +1,88 @@
+// The labelled one-line findings that follow the verdict in the text and Markdown views.
+import type { Comparison, Report } from '../records/report.ts';
+import { clip, count, percent } from '../words.ts';
+import * as say from './phrases.ts';
+
+export type Fact = [label: string, text: string];
+
+export function comparisonFacts(test: Comparison): Fact[] {
+  const changes = [say.changeOf(test.tokens, 'tokens'), say.changeOf(test.seconds, 's')].filter(Boolean);
+  const lenient = test.withNearMisses;
+  const facts: (Fact | false | undefined | 0)[] = [
+    ['Difference', say.difference(test)],
+    ['Gained', say.movedCases(test, 'gained', 6)],
+    ['Lost', say.movedCases(test, 'lost', 6)],
+    ['Pairs', say.pairsLine(test)],
+    changes.length && ['Each answer', changes.join(', ')],
+    lenient && ['If near misses counted', `${say.difference(lenient)}, ${lenient.verdict}`],
+  ];
+  return facts.filter(Array.isArray) as Fact[];
+}
+
+function armFacts({ name, tools, diagnostics, parsing, loop }: Report['arms'][0]): (Fact | undefined)[] {
+  const credited = loop?.credit.filter(({ fixed }) => fixed) ?? [];
+  return [
+    ...Object.entries(tools).map(([tool, { version, commit, sha256 }]): Fact => [
+      'Tool',
+      `${name}: ${
+        [tool, version, commit ? `commit ${commit.slice(0, 12)}` : `sha256 ${sha256.slice(0, 12)}`].filter(Boolean)
+          .join(', ')
+      }`,
+    ]),
+    diagnostics &&
+    ['Diagnostics', `${name}: ${Object.entries(diagnostics).map(([kind, found]) => `${found} ${kind}`).join(', ')}`],
+    parsing && ['Parsing', `${name}: ${percent(parsing.rate)} parsed, ${parsing.parsedButWrong} parsed but wrong`],
+    loop && ['Loop', `${name} ${say.loopLine(loop)}`],
+    credited.length ? ['Fixed after', credited.map(({ code, fixed }) => `${code} (${fixed})`).join(', ')] : undefined,
+  ];
+}
+
+export function runFacts(report: Report): Fact[] {
+  const { nearMisses: { count: near, rows: [example] }, judging } = report;
+  const byArm = report.arms.flatMap(armFacts).filter((fact) => fact !== undefined);
+  const labels = [...new Set(byArm.map(([label]) => label))];
+  return [
+    ...labels.flatMap((label) => byArm.filter(([own]) => own === label)),
+    ...report.capabilities.map((capability): Fact => ['Capability', say.capabilityLine(capability)]),
+    ...(example
+      ? [
+        [
+          'Near misses',
+          `${count(near, 'wrong answer holds', 'wrong answers hold')} the key, such as "${
+            clip(example.answer, 60)
+          }" for "${clip(example.key, 40)}"`,
+        ] as Fact,
+      ]
+      : []),
+    ['Spend', say.spendLine(report.usage)],
+    ...(judging ? [['Judging', say.spendLine(judging)] as Fact] : []),
+    ...report.departures.map((departure): Fact => ['Departure', departure]),
+  ];
+}
+
+/** A header and one row for each arm. */
+export const armTable = ({ arms }: Report): string[][] => [
+  ['Arm', 'Correct', 'Rate', '95% interval', 'Other outcomes'],
+  ...arms.map((
+    arm,
+  ) => [
+    arm.name,
+    `${arm.correct}/${arm.scored}`,
+    say.rateOf(arm),
+    say.range(arm.interval, percent),
+    say.otherOutcomes(arm),
+  ]),
+];
+
+/** A header and one row for each stratum, or nothing if there is only one. */
+export function strataTable({ strata, arms }: Report): string[][] {
+  if (strata.length < 2) return [];
+  return [
+    ['Stratum', ...arms.map(({ name }) => name), 'Difference'],
+    ...strata.map((stratum) => [
+      stratum.name,
+      ...stratum.arms.map(({ correct, scored }) => scored ? `${correct}/${scored}` : '-'),
+      stratum.comparisons.map(say.shortDifference).join('; '),
+    ]),
+  ];
+}

@@ -1,0 +1,24 @@
+import type { Report } from '../records/report.ts';
+import { inert } from '../words.ts';
+import { armTable, comparisonFacts, runFacts, strataTable } from './facts.ts';
+import { designLine, labels, verdictSentence } from './phrases.ts';
+
+export function columns(rows: string[][]): string[] {
+  const widths = rows[0]?.map((_, at) => Math.max(...rows.map((row) => row[at].length)));
+  return rows.map((row) => `  ${row.map((cell, at) => cell.padEnd(widths[at])).join('  ')}`.trimEnd());
+}
+
+export function renderText(report: Report): string {
+  const blocks = [
+    [[report.name, report.question].filter(Boolean).join(': '), [designLine(report), ...labels(report)].join('; ')],
+    columns(armTable(report)),
+    ...report.comparisons.map((test) => [`${verdictSentence(test, report)}.`, ...columns(comparisonFacts(test))]),
+    columns(strataTable(report)),
+    columns(runFacts(report)),
+    ['Limits', ...report.limits.map((limit) => `  - ${limit}`)],
+  ];
+  const text = blocks.filter((lines) => lines.length).map((lines) =>
+    lines.map((line) => inert(line.replace(/\n/g, ' '))).join('\n')
+  );
+  return `${text.join('\n\n')}\n`;
+}
