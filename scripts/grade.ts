@@ -1,0 +1,39 @@
+import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
+import { jobs, out, readJobs } from './lib/cli/flags.ts';
+import { named, pipedRows } from './lib/cli/piped.ts';
+import { badInput, EXIT } from './lib/errors.ts';
+import { RunFolder } from './lib/records/folder.ts';
+import { gradeRun } from './lib/stages/grade.ts';
+import { count } from './lib/words.ts';
+
+export const command: Command = defineCommand({
+  name: 'grade',
+  args: '[RUN]',
+  flags: {
+    out,
+    jobs,
+    exploratory: { value: 'NAME', help: 'Regrade under this name, beside the registered result' },
+    grader: { value: 'GRADER', help: "Another grader: a type, YAML such as '{type: number, pick: first}', or a file" },
+    alias: { value: 'CASE=ANSWER', multiple: true, help: 'Also accept this answer' },
+    aliases: { value: 'FILE', help: 'Also accept these: a file with the columns case and alias' },
+  },
+  notes: 'Without RUN, it reads the rows from stdin.',
+  example: "armslength grade runs/x --exploratory lenient --alias 'q7=the validator' | armslength analyze -o runs/x",
+  async run([dir], flags, terminal) {
+    const name = flags.exploratory;
+    if (name === undefined && (flags.grader || flags.alias || flags.aliases)) {
+      throw badInput('the planned grading cannot be changed; add --exploratory NAME to regrade beside it');
+    }
+    const [run, frozen] = dir ? named(dir, flags.out) : await pipedRows(terminal, flags.out);
+    const amendment = name === undefined
+      ? undefined
+      : await (await import('./lib/stages/amendment.ts')).readAmendment({ ...flags, name }, run, frozen.plan);
+    const folder = new RunFolder(run.dir, name);
+    const { unscored } = await gradeRun(folder, frozen, { jobs: readJobs(flags.jobs), amendment });
+    if (unscored) terminal.say(`${count(unscored, 'row has', 'rows have')} no score: missing, errored or ungradable.`);
+    await terminal.pass(folder.path('grades.jsonl'));
+    return unscored ? EXIT.incomplete : EXIT.done;
+  },
+});
+
+await runIfMain(import.meta, command);

@@ -1,0 +1,43 @@
+// Flags that several commands take.
+import { type Gate, gateFailure, GATES } from '../analysis/gate.ts';
+import { badInput, EXIT } from '../errors.ts';
+import { UNSCORED } from '../records/grades.ts';
+import type { Report } from '../records/report.ts';
+import { Budget } from '../records/settings.ts';
+import { quoted } from '../words.ts';
+import type { Terminal } from './command.ts';
+
+export const out = { short: 'o', value: 'RUN', help: 'The run folder (default: runs/NAME-HASH)' } as const;
+export const jobs = { short: 'j', value: 'N', help: 'How many to do at once (default: 8)' } as const;
+export const smoke = { help: 'Only one case for each arm, to try the set-up; never a result' } as const;
+export const dryRun = { help: 'Show the rows, calls, cost and first prompts; call and save nothing' } as const;
+export const gate = { value: 'GATE', choices: GATES, help: 'Exit with 1 unless every arm is' } as const;
+export const exploratory = { value: 'NAME', help: 'Use this regrading in place of the registered one' } as const;
+export const budget = {
+  value: 'KIND=N',
+  multiple: true,
+  help: 'Change the budget of calls, tokens, seconds or usd; the report lists this',
+} as const;
+
+export function readJobs(typed?: string): number | undefined {
+  if (typed === undefined || (/^[1-9]\d*$/.test(typed) && Number(typed) <= 4096)) {
+    return typed ? Number(typed) : undefined;
+  }
+  throw badInput(`-j cannot be ${quoted(typed)}; give a whole number from 1 to 4096`);
+}
+
+export function readBudget(typed: string[] = []): Budget {
+  const parts = typed.flatMap((one) => one.split(',')).map((part) => part.split('='));
+  const parsed = Budget.safeParse(Object.fromEntries(parts.map(([kind, most]) => [kind.trim(), Number(most)])));
+  if (parsed.success) return parsed.data;
+  throw badInput(`--budget cannot be ${quoted(typed.join(' '))}; write calls=N, tokens=N, seconds=N or usd=N`);
+}
+
+/** The exit code that a report earns. A smoke run succeeds if all its rows were scored. */
+export function exitFor(report: Report, asked: Gate | undefined, { say }: Terminal): number {
+  const failure = asked && gateFailure(report, asked);
+  if (failure) say(`The gate "${asked}" is not passed: ${failure}.`);
+  const isWhole = report.arms.every(({ outcomes }) => UNSCORED.every((outcome) => !outcomes[outcome]));
+  if (!(report.smoke ? isWhole : report.valid)) return EXIT.incomplete;
+  return failure ? EXIT.failed : EXIT.done;
+}

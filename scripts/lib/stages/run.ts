@@ -1,0 +1,105 @@
+import { badInput, EXIT, incomplete, messageOf } from '../errors.ts';
+import type { RunFolder } from '../records/folder.ts';
+import type { Frozen } from '../records/plan.ts';
+import { hasFailed } from '../records/rows.ts';
+import type { Budget } from '../records/settings.ts';
+import { dispatch } from '../trials/dispatch.ts';
+import { type Executor, Lab } from '../trials/lab.ts';
+import { Ledger } from '../trials/ledger.ts';
+import type { Monitor } from '../trials/monitor.ts';
+import { Purse } from '../trials/purse.ts';
+import { Site } from '../trials/site.ts';
+import { clip, count, grouped } from '../words.ts';
+import { checkStudy, settleBudget } from './preflight.ts';
+
+export interface RunOptions {
+  /** Trials at once. */
+  jobs?: number;
+  /** Replaces these parts of the plan's budget. */
+  budget?: Budget;
+  /** Stops the run cleanly: calls in flight are finished and recorded. */
+  signal?: AbortSignal;
+  say?: (text: string) => void;
+  progress?: (done: number, total: number) => void;
+}
+
+export const DEFAULT_JOBS = 8;
+
+/** Why rows are still lacking, and what to do about it. */
+function shortfall(
+  ledger: Ledger,
+  folder: RunFolder,
+  cause?: string,
+  remedy = 'Run the same command again to go on.',
+): string {
+  const { failures, done, roster: { size } } = ledger;
+  const [error] = failures.values();
+  const errors = failures.size
+    ? ` ${count(failures.size, 'row')} failed, the first with: ${clip(error, 600).replace(/\.?$/, '.')}`
+    : '';
+  return `${cause ? `Stopped: ${cause}. ` : ''}${grouped(done)} of ${
+    count(size, 'row')
+  } are done and saved in ${folder.dir}.${errors} ${remedy}`;
+}
+
+async function generate(
+  folder: RunFolder,
+  frozen: Frozen,
+  options: RunOptions,
+  monitor?: Monitor,
+): Promise<string | undefined> {
+  const { plan } = frozen, { jobs = DEFAULT_JOBS, say = () => {}, progress, signal } = options;
+  const site = new Site(plan, folder.blobs, folder.studyDir());
+  const edited = await checkStudy(site, plan);
+  const halt = new AbortController();
+  const interrupt = (): void => halt.abort(incomplete('interrupted'));
+  signal?.aborted ? interrupt() : signal?.addEventListener('abort', interrupt);
+
+  const ledger: Ledger = await Ledger.open(folder, frozen, say, (record, stored) => {
+    if (record.type !== 'row' || (stored && hasFailed(record))) return;
+    monitor?.see(record);
+    if (!stored) progress?.(ledger.done + ledger.failures.size, ledger.roster.size);
+  });
+  let executor: Executor | undefined, spentOut: keyof Budget | undefined;
+  try {
+    if (ledger.done === ledger.roster.size || await monitor?.shouldStop()) return undefined;
+    if (plan.imported) return shortfall(ledger, folder, undefined, 'Imported results cannot be completed here.');
+    executor = await Lab.open(site, jobs, halt);
+    const budget = settleBudget(ledger, edited, options.budget), purse = new Purse(ledger, budget);
+    spentOut = await dispatch({ ledger, purse, executor, halt, shouldStop: monitor?.shouldStop });
+    if (budget.seconds) ledger.note('log', 'time used so far', { seconds: Math.round(purse.seconds * 1000) / 1000 });
+  } finally {
+    await executor?.close();
+    await ledger.seal();
+  }
+
+  const { aborted, reason } = halt.signal;
+  if (aborted && reason.exitCode !== EXIT.incomplete) throw reason;
+  if (site.hasStudy) site.drift.checkFiles(plan.pins.fixtures);
+  if (ledger.done === ledger.roster.size || await monitor?.shouldStop()) return undefined;
+  if (aborted || !spentOut) return shortfall(ledger, folder, aborted ? messageOf(reason) : undefined);
+  const remedy = `To go on, raise it in the study or with --budget ${spentOut}=N.`;
+  return shortfall(ledger, folder, `the budget of ${spentOut} is used up`, remedy);
+}
+
+/** Asks for every row that the folder lacks, and seals rows.jsonl. If some are still lacking, says why. */
+export function runPlan(folder: RunFolder, frozen: Frozen, options: RunOptions = {}): Promise<string | undefined> {
+  const { plan } = frozen;
+  if (!plan.imported && plan.arms[0].generator.type === 'external' && !folder.has('rows.jsonl')) {
+    throw badInput(
+      `this study's generator is external; let your agent answer through \`armslength serve ${folder.dir}\``,
+    );
+  }
+  return folder.locked(async () => {
+    if (!plan.stopEarly) return generate(folder, frozen, options);
+    const [{ Marker }, { Monitor }] = [await import('../graders/marker.ts'), await import('../trials/monitor.ts')];
+    const marker = await Marker.open(folder, frozen);
+    const monitor = new Monitor(plan, marker);
+    try {
+      return await generate(folder, frozen, options, monitor);
+    } finally {
+      await monitor.shouldStop().catch(() => {});
+      await marker.close();
+    }
+  });
+}

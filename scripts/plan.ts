@@ -1,0 +1,18 @@
+import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
+import { dryRun, out, smoke } from './lib/cli/flags.ts';
+import { planStudy, previewPlanned, savePlan } from './lib/stages/plan.ts';
+
+export const command: Command = defineCommand({
+  name: 'plan',
+  args: 'STUDY',
+  flags: { out, smoke, 'dry-run': dryRun },
+  example: 'armslength plan my-study | armslength run | armslength grade | armslength analyze > report.json',
+  async run([study], flags, terminal) {
+    const planned = await planStudy(study, { smoke: flags.smoke, say: terminal.say });
+    if (flags['dry-run']) return terminal.print(previewPlanned(planned));
+    const [folder] = await savePlan(planned, flags.out, terminal.say);
+    await terminal.pass(folder.path('plan.json'));
+  },
+});
+
+await runIfMain(import.meta, command);

@@ -1,0 +1,26 @@
+import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
+import { budget, dryRun, jobs, out, readBudget, readJobs } from './lib/cli/flags.ts';
+import { named, pipedPlan } from './lib/cli/piped.ts';
+import { watched } from './lib/cli/watch.ts';
+import { EXIT } from './lib/errors.ts';
+import { preview } from './lib/stages/preview.ts';
+import { runPlan } from './lib/stages/run.ts';
+
+export const command: Command = defineCommand({
+  name: 'run',
+  args: '[RUN]',
+  flags: { out, jobs, budget, 'dry-run': dryRun },
+  notes: 'Without RUN, it reads the plan from stdin. Run it again to go on where it stopped.',
+  example: 'armslength run runs/sums-1a2b3c4d5e6f -j 16',
+  async run([dir], flags, terminal) {
+    const asked = { jobs: readJobs(flags.jobs), budget: readBudget(flags.budget) };
+    const [folder, frozen] = dir ? named(dir, flags.out) : await pipedPlan(terminal, flags.out);
+    if (flags['dry-run']) return terminal.print(preview(frozen.plan, folder.blobs));
+    const shortfall = await watched(terminal, (options) => runPlan(folder, frozen, { ...options, ...asked }));
+    if (shortfall) terminal.say(shortfall);
+    await terminal.pass(folder.path('rows.jsonl'));
+    return shortfall ? EXIT.incomplete : EXIT.done;
+  },
+});
+
+await runIfMain(import.meta, command);

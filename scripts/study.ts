@@ -1,0 +1,45 @@
+import { buildReport } from './lib/analysis/report.ts';
+import { Tally } from './lib/analysis/tally.ts';
+import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
+import { budget, dryRun, exitFor, gate, jobs, out, readBudget, readJobs, smoke } from './lib/cli/flags.ts';
+import { watched } from './lib/cli/watch.ts';
+import { incomplete } from './lib/errors.ts';
+import { reportText } from './lib/records/report.ts';
+import { gradeRun } from './lib/stages/grade.ts';
+import { planStudy, previewPlanned, savePlan } from './lib/stages/plan.ts';
+import { runPlan } from './lib/stages/run.ts';
+import { renderText } from './lib/views/text.ts';
+
+export const command: Command = defineCommand({
+  name: 'study',
+  args: 'STUDY',
+  flags: { out, jobs, gate, budget, smoke, 'dry-run': dryRun },
+  notes: 'Run it again to go on where it stopped. A finished row is never asked for twice.',
+  example: 'armslength study my-study -j 16 --gate not-worse',
+  async run([study], flags, terminal) {
+    const asked = { jobs: readJobs(flags.jobs), budget: readBudget(flags.budget) };
+    const planned = await planStudy(study, { smoke: flags.smoke, say: terminal.say });
+    if (flags['dry-run']) return terminal.print(previewPlanned(planned));
+    const [folder, frozen] = await savePlan(planned, flags.out, terminal.say);
+
+    const shortfall = await watched(terminal, async (options) => {
+      const lacking = await runPlan(folder, frozen, { ...options, ...asked });
+      if (lacking && options.signal.aborted) throw incomplete(lacking);
+      return lacking;
+    });
+    // The grades are tallied as they are written, which spares reading them back.
+    const tally = new Tally(frozen.plan);
+    const { hash } = await gradeRun(folder, frozen, {
+      jobs: asked.jobs,
+      onRecord: (record) => tally.add(record, () => 'grades'),
+    });
+    const report = buildReport(tally, { plan: frozen.hash, input: hash });
+    folder.saveReport(reportText(report));
+
+    if (report.rows.missing < report.rows.expected) await terminal.print(renderText(report));
+    terminal.say(shortfall ?? `\nSaved in ${folder.dir}`);
+    return exitFor(report, flags.gate, terminal);
+  },
+});
+
+await runIfMain(import.meta, command);

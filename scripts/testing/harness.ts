@@ -1,0 +1,114 @@
+// What the tests share: study folders, the built command, and loopback stand-ins for a paid API.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { dirname, join } from 'node:path';
+import process from 'node:process';
+import { json } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+import which from 'which';
+import { scratchDir } from '../lib/trials/workspace.ts';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const DIST = process.env.ARMSLENGTH_DIST ?? join(ROOT, 'dist');
+export const DENO = join(ROOT, 'node_modules/.bin/deno');
+export const NODE = process.versions.deno ? which.sync('node') : process.execPath;
+
+/** A test's `skip` option. CI installs every program, so there a missing one fails the test. */
+export const unless = (...programs) => {
+  const missing = programs.find((program) => !which.sync(program, { nothrow: true }));
+  return { skip: Boolean(missing && !process.env.CI) && `needs ${missing}` };
+};
+
+/** Writes files, by path, into a folder. Objects become JSON, lists in .jsonl become lines, and scripts are executable. */
+export function write(files, dir = scratchDir()) {
+  for (const [name, content] of Object.entries(files)) {
+    const isData = typeof content !== 'string' && !Buffer.isBuffer(content);
+    const lines = name.endsWith('.jsonl') ? content : [content];
+    const data = isData ? lines.map((line) => `${JSON.stringify(line)}\n`).join('') : content;
+    mkdirSync(dirname(join(dir, name)), { recursive: true });
+    writeFileSync(join(dir, name), data, { mode: String(data).startsWith('#!') ? 0o755 : 0o644 });
+  }
+  return dir;
+}
+
+/** Starts a program. The promise of its result also has the process, as `child`. */
+export function exec(cwd, [program, ...args], { stdin = '', env = {} } = {}) {
+  const child = spawn(program, args, { cwd, env: { ...process.env, NO_COLOR: '1', ...env } });
+  const result = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => result[name] += text);
+  child.stdin.on('error', () => {}).end(stdin);
+  return Object.assign(once(child, 'close').then(([code]) => ({ ...result, code })), { child });
+}
+
+/** Runs the built command. A string is split at spaces. */
+export const cli = (cwd, args, options) =>
+  exec(cwd, [NODE, join(DIST, 'armslength.mjs'), ...typeof args === 'string' ? args.split(' ') : args], options);
+
+export const read = (...path) => readFileSync(join(...path), 'utf8');
+export const readJson = (...path) => JSON.parse(read(...path));
+export const readLines = (...path) => read(...path).split('\n').slice(1, -1).map((line) => JSON.parse(line));
+
+/** Runs the study in `dir` into `dir/run`, and gives the result with its report. */
+export async function study(dir, flags = [], options) {
+  const result = await cli(dir, ['study', '.', '-o', 'run', ...flags], options);
+  return Object.defineProperty(result, 'report', { get: () => readJson(dir, 'run/report.json') });
+}
+
+/** Starts mock-model.mjs until the test ends. */
+export async function mockModel(t, ...flags) {
+  const child = spawn(NODE, [join(ROOT, 'scripts/testing/mock-model.mjs'), ...flags], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  t.after(() => child.kill());
+  const origin = `http://127.0.0.1:${String((await once(child.stdout, 'data'))[0]).trim()}`;
+  return { baseUrl: `${origin}/v1`, stats: async () => (await fetch(`${origin}/stats`)).json() };
+}
+
+/** An API that answers each JSON request with what `reply` gives: a body, or `[status, body, headers]`. */
+export async function fakeApi(t, reply) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const body = await json(request).catch(() => ({}));
+    requests.push({ body, headers: request.headers, url: request.url });
+    const given = await reply(body, requests.length, request);
+    const [status, sent, headers] = Array.isArray(given) ? given : [200, given];
+    response.writeHead(status, headers).end(typeof sent === 'string' ? sent : JSON.stringify(sent));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  return { baseUrl: `http://127.0.0.1:${server.address().port}/v1`, requests };
+}
+
+export const completion = (content, choice = {}, more = {}) => ({
+  model: 'm-1',
+  choices: [{ message: { content }, finish_reason: 'stop', ...choice }],
+  usage: { prompt_tokens: 90, completion_tokens: 10 },
+  ...more,
+});
+
+export const sumsCases = (count) =>
+  `id,a,b,answer\n${
+    Array.from({ length: count }, (_, i) => `c${i},${1000 + i},${i * 7919 % 1000},${1000 + i + i * 7919 % 1000}\n`)
+      .join('')
+  }`;
+
+/** The sums workload as a study folder. */
+export const sums = (cases, baseUrl, settings = {}, files = {}) =>
+  write({
+    'cases.csv': sumsCases(cases),
+    'study.json': {
+      name: 'sums',
+      cases: 'cases.csv',
+      prompt: 'What is {{a}} + {{b}}?',
+      generator: { type: 'openai', baseUrl, model: 'mock' },
+      arms: [{ name: 'plain' }, { name: 'careful', prompt: 'Think carefully. What is {{a}} + {{b}}?' }],
+      grader: { type: 'exact' },
+      ...settings,
+    },
+    ...files,
+  });
