@@ -1,0 +1,65 @@
+import { momentOf, type Population } from './population.ts';
+import {
+  casesNeeded,
+  earlyStopping,
+  type Goal,
+  type Option,
+  powerOf,
+  reachable,
+  repeatsNeeded,
+  tradeOff,
+} from './power.ts';
+
+export type Question = Goal & { power: number; cases?: number; stopEarly: boolean };
+
+/** All that `armslength power` says. A null count is past what can be planned. */
+export type Advice = Option & {
+  effect: number;
+  /** The share of cases whose score changes at one repeat. */
+  changed: number;
+  noise: number;
+  margin?: number;
+  arms: number;
+  power: number;
+  /** False when the pool has no effect, or loses the whole margin. */
+  reachable: boolean;
+  options: Option[];
+  buy: 'cases' | 'either';
+  /** For a stated number of cases: the fixed design's power, and the repeats that would reach the power asked for. */
+  given?: { cases: number; power: number; repeatsNeeded: number | null };
+  /** Null when the study is too long to simulate. `givenPower` is for the stated number of cases. */
+  stopEarly?:
+    | { cap: number | null; meanCases: number | null; horizon: number; runs: number; givenPower?: number }
+    | null;
+};
+
+export function advise(pool: Population, question: Question): Advice {
+  const { power, cases, margin } = question;
+  const { options, buy } = tradeOff(pool, question, power);
+  const possible = reachable(pool, question);
+  return {
+    effect: momentOf(pool, 1),
+    changed: 1 - (pool.differences.get(0) ?? 0),
+    noise: pool.noise,
+    margin,
+    arms: question.comparisons + 1,
+    power,
+    reachable: possible,
+    ...options.find(({ repeats }) => repeats === question.repeats)!,
+    options,
+    buy,
+    given: possible && cases
+      ? { cases, power: powerOf(pool, question, cases), repeatsNeeded: repeatsNeeded(pool, question, cases, power) }
+      : undefined,
+    stopEarly: possible && question.stopEarly ? stopping(pool, question) : undefined,
+  };
+}
+
+function stopping(pool: Population, question: Question): Advice['stopEarly'] {
+  const { power, cases } = question;
+  const horizon = Math.max(cases ?? 0, 4 * (casesNeeded(pool, question, power) ?? Infinity));
+  const result = earlyStopping(pool, question, power, horizon);
+  if (!result) return null;
+  const { powerAt, ...figures } = result;
+  return { ...figures, givenPower: cases && powerAt(cases) };
+}
