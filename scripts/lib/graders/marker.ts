@@ -76,7 +76,9 @@ export class Marker {
     }
     if (row.rounds?.length) {
       // The feedback that counts is what was shown on answers that the generator then changed.
-      const codes = row.rounds.slice(0, -1).flatMap(({ feedback }) => feedback.diagnostics.map(({ code }) => code));
+      const codes = row.rounds.slice(0, -1).filter(({ shown }) => shown).flatMap(({ feedback }) =>
+        feedback.diagnostics.map(({ code }) => code)
+      );
       const changed = row.rounds.length > 1 &&
         (Boolean(row.changes) || unfenced(row.rounds[0].answer) !== unfenced(row.answer));
       grade.loop = { changed, parsedBefore: row.rounds[0].feedback.ok, codes: [...new Set(codes)].sort() };

@@ -10,7 +10,7 @@ import { some } from '../words.ts';
 import { changesBetween } from './changes.ts';
 
 /** Refuses drift. The study file alone may have changed, and only in its budget, which is then given. */
-export async function checkStudy(site: Site, plan: Plan): Promise<Budget | undefined> {
+export async function refuseDrift(site: Site, plan: Plan): Promise<Budget | undefined> {
   const { drift } = site, { [plan.study ?? '']: studyHash, ...sources } = plan.pins.sources;
   drift.checkCode();
   if (!site.hasStudy || !plan.study) return undefined;

@@ -10,7 +10,7 @@ import type { Monitor } from '../trials/monitor.ts';
 import { Purse } from '../trials/purse.ts';
 import { Site } from '../trials/site.ts';
 import { clip, count, grouped } from '../words.ts';
-import { checkStudy, settleBudget } from './preflight.ts';
+import { refuseDrift, settleBudget } from './preflight.ts';
 
 export interface RunOptions {
   /** Trials at once. */
@@ -50,7 +50,7 @@ async function generate(
 ): Promise<string | undefined> {
   const { plan } = frozen, { jobs = DEFAULT_JOBS, say = () => {}, progress, signal } = options;
   const site = new Site(plan, folder.blobs, folder.studyDir());
-  const edited = await checkStudy(site, plan);
+  const edited = await refuseDrift(site, plan);
   const halt = new AbortController();
   const interrupt = (): void => halt.abort(incomplete('interrupted'));
   signal?.aborted ? interrupt() : signal?.addEventListener('abort', interrupt);

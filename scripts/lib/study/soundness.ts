@@ -98,6 +98,9 @@ export function checkSoundness(study: Study, reader: ArmReader, arms: Arm[], rea
     if ((type === 'external') !== (arms[0].generator.type === 'external')) {
       throw refuse('generator', 'an external generator must answer for every arm or for none');
     }
+    if (type === 'external' && arms.slice(0, at).some(({ loop }) => loop && loop.from === arm.loop?.from)) {
+      throw refuse('from', 'an external generator can revise an answer in only one loop; make this a study of its own');
+    }
     if (type === 'agent') return;
     if (cases.some(({ key }) => key.checks)) {
       throw refuse('generator', 'cases with `checks` need {type: agent}, which has a workspace');

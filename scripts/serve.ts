@@ -1,0 +1,57 @@
+import { text } from 'node:stream/consumers';
+import { type Command, defineCommand, runIfMain, type Terminal } from './lib/cli/command.ts';
+import { badInput } from './lib/errors.ts';
+import { RunFolder } from './lib/records/folder.ts';
+import { tryJson } from './lib/records/parse.ts';
+import { ACTIONS, type Arguments, perform } from './lib/serve/actions.ts';
+import { Office } from './lib/serve/office.ts';
+import { validate } from './lib/study/validate.ts';
+import { quoted, suggest } from './lib/words.ts';
+
+/** The calls that a command line asks for: one, or one for each line of stdin. All are checked before any is made. */
+async function callsOf(action: string, [task, answer]: string[], { io: { stdin } }: Terminal): Promise<Arguments[]> {
+  const { input } = ACTIONS[action];
+  if (task !== undefined || !input.shape.task || stdin.isTTY) {
+    return [
+      validate(input, { task, answer: answer === '-' ? (await text(stdin)).replace(/\r?\n$/, '') : answer }, action),
+    ];
+  }
+  const calls = (await text(stdin)).split('\n')
+    .flatMap((line, at) => line.trim() ? [validate(input.strict(), tryJson(line) ?? line, `stdin:${at + 1}`)] : []);
+  if (!calls.length) throw badInput(`give a task's id, or pipe in lines of {"task": ..., "answer": ...}`);
+  return calls;
+}
+
+export const command: Command = defineCommand({
+  name: 'serve',
+  args: 'RUN [ACTION] [TASK] [ANSWER]',
+  flags: {},
+  notes: `Without ACTION it is an MCP server on stdio, with a tool for each of the first six actions.
+
+${Object.entries(ACTIONS).map(([name, { description }]) => `  ${name.padEnd(9)} ${description}`).join('\n')}
+  note      Add a statement about the agent or its isolation to the report.
+
+An ANSWER of - is read from stdin. Without TASK, stdin holds one {"task": ..., "answer": ...} a line.`,
+  example: "armslength serve runs/ui submit toggle 'on click toggle .active on me'",
+  async run([dir, action, ...words], _, terminal) {
+    const choices = [...Object.keys(ACTIONS), 'note'];
+    if (action !== undefined && !choices.includes(action)) {
+      throw badInput(`unknown action ${quoted(action)}; ${suggest(action, choices)}`);
+    }
+    if (action === 'note' && !words.length) throw badInput('give the text of the note');
+    const office = new Office(new RunFolder(dir));
+    const print = (result: object): Promise<void> => terminal.print(`${JSON.stringify(result)}\n`);
+    try {
+      if (!action) return await (await import('./lib/serve/mcp.ts')).serveMcp(office, terminal);
+      if (action === 'note') return await office.withDesk((desk) => print(desk.note(words.join(' '))));
+      const calls = await callsOf(action, words, terminal);
+      await office.withDesk(async (desk) => {
+        for (const call of calls) await print(await perform(desk, action, call));
+      });
+    } finally {
+      await office.close();
+    }
+  },
+});
+
+await runIfMain(import.meta, command);
