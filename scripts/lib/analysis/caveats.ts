@@ -2,6 +2,7 @@
 import { UNSCORED } from '../records/grades.ts';
 import type { Comparison, Report } from '../records/report.ts';
 import { clip, count, points, some } from '../words.ts';
+import { auditCaveats, auditFaults } from './audit.ts';
 import { fewestCases } from './stats/fewest.ts';
 import type { Tally } from './tally.ts';
 
@@ -18,6 +19,7 @@ function standing(report: Draft, { plan, reasons }: Tally): Sentence[] {
   return [
     report.smoke && 'This is a smoke run. It shows whether the study runs, and is not a result.',
     ...unscored,
+    ...auditFaults(report.arms),
     report.exploratory && `This grading ("${report.exploratory}") was decided after the answers were known.`,
     plan.imported &&
     `These results were imported from ${plan.imported}: no plan was frozen before them, and their scores were not checked.`,
@@ -95,6 +97,7 @@ export function caveats(report: Draft, tally: Tally): string[] {
     ...report.comparisons.flatMap((test) => strength(test, report, tally)),
     ...new Set(tally.notes.filter(({ kind }) => kind === 'limit').map(({ text }) => text)),
     ...provenance(report, tally),
+    ...auditCaveats(report.arms, tally.plan),
     ...reach(report, tally),
   ].filter((sentence) => typeof sentence === 'string' && sentence !== '') as string[];
 }

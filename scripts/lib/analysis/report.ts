@@ -2,6 +2,7 @@ import { type Amendment, UNSCORED } from '../records/grades.ts';
 import type { Plan } from '../records/plan.ts';
 import { type Report, REPORT_FORMAT } from '../records/report.ts';
 import { addSpend } from '../records/spend.ts';
+import { sightings } from './audit.ts';
 import { caveats } from './caveats.ts';
 import { loopResult, parsing } from './loops.ts';
 import { armResult, comparisons } from './results.ts';
@@ -34,6 +35,7 @@ function describeArm(tally: Tally, at: number): Report['arms'][0] {
     diagnostics: plan.diagnostics && Object.fromEntries(classes.map((name) => [name, diagnostics?.get(name) ?? 0])),
     parsing: parsing(tally, at),
     loop: loopResult(tally, at),
+    audit: tally.arms[at].audit,
   };
 }
 
@@ -73,7 +75,7 @@ export function buildReport(tally: Tally, hashes: { plan: string; input: string 
     ...hashes,
     name: plan.name,
     question: plan.question,
-    valid: !plan.smoke && UNSCORED.every((outcome) => total(outcome) === 0),
+    valid: !plan.smoke && UNSCORED.every((outcome) => total(outcome) === 0) && !arms.some(sightings),
     preregistered: !plan.imported && !amendment,
     exploratory: amendment?.name,
     smoke: plan.smoke,

@@ -1,9 +1,11 @@
+import type { ArmAudit } from '../records/audit.ts';
 import { type Grade, type GradesRecord, type Outcome, OUTCOMES, scoreOf } from '../records/grades.ts';
 import type { Plan } from '../records/plan.ts';
 import type { Report } from '../records/report.ts';
 import { Roster } from '../records/roster.ts';
 import type { Note } from '../records/rows.ts';
 import { addSpend, type Spend, tokensOf } from '../records/spend.ts';
+import { addAudit } from './audit.ts';
 import { Scores } from './scores.ts';
 
 const NEAR_MISSES_LISTED = 200;
@@ -17,6 +19,7 @@ export interface ArmTally {
   spendByStratum: Map<string, Spend>;
   models: Set<string>;
   diagnostics?: Map<string, number>;
+  audit?: ArmAudit;
 }
 
 /** All that the report needs of the grades, in a few bytes for each row. */
@@ -87,6 +90,10 @@ export class Tally {
     const { outcome, detail, near, loop } = grade;
     if (grade.malformed) this.malformed.add(trial);
     if (grade.conflict) this.conflicts++;
+    if (grade.audit) {
+      const arm = this.arms[this.roster.armAt(trial)];
+      arm.audit = addAudit(arm.audit, grade.audit, grade);
+    }
     if (grade.parsed !== undefined) this.parsed[trial] = grade.parsed ? PARSED.yes : PARSED.no;
     if (detail && Number.isNaN(this.scores.values[trial]) && !this.reasons.has(outcome)) {
       this.reasons.set(outcome, detail);

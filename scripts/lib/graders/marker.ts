@@ -8,6 +8,7 @@ import { describeTrial, hasFailed, type Row } from '../records/rows.ts';
 import type { Spend } from '../records/spend.ts';
 import { Site } from '../trials/site.ts';
 import { clip } from '../words.ts';
+import type { Auditor } from './audit.ts';
 import { classifier } from './diagnostics.ts';
 import { acceptedBy, containsAny, matchesAny } from './exact.ts';
 import { openGrader } from './mod.ts';
@@ -30,6 +31,8 @@ export function amend(plan: Plan, amendment?: Amendment): Plan {
 const cites = ({ evidence = [] }: Row, { key }: Case): boolean =>
   !key.evidence || evidence.some((id) => key.evidence!.some(({ file }) => file === id.trim().replace(/^\.\//, '')));
 
+const usesTools = ({ generator, mcp }: Arm): boolean => generator.type === 'agent' || Object.keys(mcp).length > 0;
+
 /** Turns rows into grades: the rules that hold for every grader, around the one that the plan names. */
 export class Marker {
   readonly #plan: Plan;
@@ -37,6 +40,7 @@ export class Marker {
   readonly #grader: Grader;
   readonly #arms: Map<string, Arm>;
   readonly #classify?: (output: string) => string[];
+  #auditor?: Auditor;
 
   private constructor(plan: Plan, folder: RunFolder, grader: Grader) {
     this.#plan = plan;
@@ -62,7 +66,11 @@ export class Marker {
     );
     const design = { ...plan, pins: { ...plan.pins, programs: Object.fromEntries(programs) } };
     const site = (): Site => new Site(design, folder.blobs, studyDir, judge);
-    return new Marker(plan, folder, await openGrader(grader, { site, run: { folder, frozen, offline } }));
+    const marker = new Marker(plan, folder, await openGrader(grader, { site, run: { folder, frozen, offline } }));
+    if (plan.arms.some(usesTools)) {
+      marker.#auditor = new (await import('./audit.ts')).Auditor(frozen.plan, folder.blobs);
+    }
+    return marker;
   }
 
   #begin(row: Row): Grade {
@@ -113,6 +121,7 @@ export class Marker {
       throw tampered(`rows.jsonl: ${describeTrial(row)} disagrees with the plan on what is unsupported; ${RESTORE}`);
     }
     if (hasFailed(row)) return { ...grade, detail: row.error, malformed: ended === 'malformed' || undefined };
+    if (this.#auditor) grade.audit = this.#auditor.audit(row, kase, arm);
     if (ended) return { ...grade, outcome: ended as Grade['outcome'] };
     if (this.#plan.imported) {
       const { score } = row, outcome = score === undefined ? 'ungradable' : score === 1 ? 'correct' : 'wrong';

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { TrialAudit } from './audit.ts';
 import { Pins } from './plan.ts';
 import { Note, trialId } from './rows.ts';
 import { GraderSpec, Name } from './settings.ts';
@@ -32,6 +33,7 @@ const Grade = z.object({
   models: z.array(z.string()).optional(),
   diagnostics: Counts.optional(),
   loop: z.object({ changed: z.boolean(), parsedBefore: z.boolean(), codes: z.array(z.string()) }).optional(),
+  audit: TrialAudit.optional(),
   /** Every attempt at the trial, failed ones included. */
   spend: Spend.optional(),
 });

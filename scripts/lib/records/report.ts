@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { ArmAudit } from './audit.ts';
 import { canonical, stamp } from './canonical.ts';
 import { OUTCOMES } from './grades.ts';
 import { conform, readStamped } from './parse.ts';
@@ -111,6 +112,7 @@ const Report = z.object({
     diagnostics: Counts.optional(),
     parsing: z.object({ answers: whole, parsed: whole, rate: z.number(), parsedButWrong: whole }).optional(),
     loop: LoopResult.optional(),
+    audit: ArmAudit.optional(),
   })),
   comparisons: z.array(Comparison),
   strata: z.array(

@@ -49,6 +49,8 @@ export const GeneratorSpec = z.discriminatedUnion('type', [
     command: Command.optional(),
     model: text.optional(),
     ...endpoint,
+    /** Files of the study that the agent's command, tools, MCP servers or feedback need, beyond those they name. */
+    pins: z.array(text).optional(),
   }),
   z.strictObject({ type: z.literal('external') }),
 ]);
@@ -132,4 +134,20 @@ export const protocol = {
   margin: positive.lt(1).optional(),
   stopEarly: z.boolean().default(false),
   isolation: z.enum(['sandbox', 'none']).default('sandbox'),
+  /** What agents may reach besides their model and the system's programs. */
+  sandbox: z.strictObject({
+    hosts: z.array(
+      z.string().regex(/^(\*\.)?[a-z\d][a-z\d.-]*(:\d+)?$/, 'give a host such as example.com or *.example.com:8443'),
+    )
+      .optional(),
+    read: z.array(z.string().regex(/^~?\/./, 'give a folder that starts with / or ~/')).optional(),
+  }).optional(),
+  audit: z.strictObject({
+    /** Kinds or names of tools, or `shell:` and a program. */
+    allow: z.array(text).optional(),
+    /** Where in the workspace changes are expected. */
+    paths: z.array(text).optional(),
+    hidden: z.array(text).optional(),
+    canaries: z.array(z.string().min(8)).optional(),
+  }).optional(),
 };

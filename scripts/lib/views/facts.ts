@@ -1,6 +1,7 @@
 // The labelled one-line findings that follow the verdict in the text and Markdown views.
 import type { Comparison, Report } from '../records/report.ts';
 import { clip, count, percent } from '../words.ts';
+import { auditFacts } from './audit.ts';
 import * as say from './phrases.ts';
 
 export type Fact = [label: string, text: string];
@@ -39,7 +40,9 @@ function armFacts({ name, tools, diagnostics, parsing, loop }: Report['arms'][0]
 
 export function runFacts(report: Report): Fact[] {
   const { nearMisses: { count: near, rows: [example] }, judging } = report;
-  const byArm = report.arms.flatMap(armFacts).filter((fact) => fact !== undefined);
+  const byArm = [...report.arms.flatMap(armFacts), ...report.arms.flatMap(auditFacts)].filter((fact) =>
+    fact !== undefined
+  );
   const labels = [...new Set(byArm.map(([label]) => label))];
   return [
     ...labels.flatMap((label) => byArm.filter(([own]) => own === label)),

@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Installs the agent CLIs that the tests drive, outside the package, and prints the folder to put on PATH.
+# The tests take that folder from ARMSLENGTH_AGENTS, so they never run a CLI that was already on the machine:
+#   export ARMSLENGTH_AGENTS=$(.ci/agents.sh)
+set -euo pipefail
+
+codex=0.177.4
+claude=2.1.358
+folder="${XDG_CACHE_HOME:-$HOME/.cache}/armslength/agents-$codex-$claude"
+
+if [ ! -e "$folder/installed" ]; then
+  mkdir -p "$folder"
+  npm install --prefix "$folder" --no-audit --no-fund --ignore-scripts \
+    "@openai/codex@$codex" "@anthropic-ai/claude-code@$claude" >&2
+  # Claude Code's install script puts the binary for this platform in place of a stub.
+  node "$folder/node_modules/@anthropic-ai/claude-code/install.cjs" >&2
+  touch "$folder/installed"
+fi
+echo "$folder/node_modules/.bin"
