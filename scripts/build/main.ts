@@ -1,9 +1,10 @@
 // Bundles each command into one file under dist/, with nothing to install beside it.
-import { chmodSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { studyJsonSchema } from '../lib/study/json-schema.ts';
 import { buildDom } from './dom.ts';
 
 const scripts = fileURLToPath(new URL('..', import.meta.url));
@@ -30,4 +31,5 @@ await build({
   logLevel: 'warning',
 });
 await buildDom(outdir);
+writeFileSync(join(outdir, 'study.schema.json'), studyJsonSchema());
 chmodSync(join(outdir, 'armslength.mjs'), 0o755);

@@ -6,6 +6,7 @@ import type { Spend } from '../records/spend.ts';
 import { Scores } from './scores.ts';
 import { compare } from './stats/compare.ts';
 import { meanOf, paddedInterval } from './stats/interval.ts';
+import { NOISE } from './stats/sign-flip.ts';
 import type { Tally } from './tally.ts';
 import { changeIn, usageOf } from './usage.ts';
 
@@ -69,7 +70,7 @@ export function comparisons(tally: Tally, cases: number[], { nearMisses = false 
     const own = paired[other], { observed } = differences[other], arm = other + 1;
     const moved = (sign: number): string[] =>
       Array.from(
-        Uint32Array.from(own.filter((_, at) => observed[at] * sign > 1e-9)).sort().subarray(0, MOVED_LISTED),
+        Uint32Array.from(own.filter((_, at) => observed[at] * sign > NOISE)).sort().subarray(0, MOVED_LISTED),
         (kase) => plan.cases[kase].id,
       );
     return {

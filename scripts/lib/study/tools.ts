@@ -38,7 +38,11 @@ async function build(spec: Exclude<ToolSpec, string>, studyDir: string, place: s
 
   await withLock(`${dir}.lock`, dir, async () => {
     if (existsSync(`${dir}.done`) && existsSync(dir)) return;
-    say(`Building ${spec.path}${commit ? ` at ${spec.git} (${commit.slice(0, 12)})` : ''}`);
+    say(
+      `Building ${spec.path}${commit ? ` at ${spec.git} (${commit.slice(0, 12)})` : ''}: ${
+        [spec.build ?? 'a checkout'].flat().join(' ')
+      }`,
+    );
     for (const path of [`${dir}.done`, dir]) rmSync(path, { recursive: true, force: true });
     mkdirSync(dir);
     const failure = `${place}: the build failed`;

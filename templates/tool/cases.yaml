@@ -1,0 +1,12 @@
+- { id: n1, answer: 3, files: { notes.txt: { text: 'red green blue' } } }
+- { id: n2, answer: 2, files: { notes.txt: { text: 'one  two' } } }
+- { id: n3, answer: 2, files: { notes.txt: { text: "left\nright" } } }
+- { id: n4, answer: 4, files: { notes.txt: { text: 'a b c d' } } }
+- { id: n5, answer: 2, files: { notes.txt: { text: "salt\tpepper" } } }
+- { id: n6, answer: 3, files: { notes.txt: { text: 'up   down  up' } } }
+- { id: n7, answer: 4, files: { notes.txt: { text: 'just one line here' } } }
+- { id: n8, answer: 3, files: { notes.txt: { text: "first\nsecond\nthird" } } }
+- { id: n9, answer: 2, files: { notes.txt: { text: ' padded text ' } } }
+- { id: n10, answer: 2, files: { notes.txt: { text: 'north south' } } }
+- { id: n11, answer: 2, files: { notes.txt: { text: "tea\n\ncoffee" } } }
+- { id: n12, answer: 3, files: { notes.txt: { text: 'x  y  z' } } }
