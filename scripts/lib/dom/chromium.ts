@@ -86,13 +86,16 @@ export async function openChromium(setup: Setup, assets: string): Promise<Engine
   const inTurn = pLimit(1);
   let tab: Tab | undefined;
 
-  async function evaluate({ session }: Tab, job: Job): Promise<Result> {
+  async function evaluate(current: Tab, job: Job): Promise<Result> {
     const expression = `(() => { 'use strict'; name = ''; sessionStorage.clear(); ${harness}
       return harness.main(${JSON.stringify(setup)}, ${JSON.stringify(job)}); })()`;
-    const { result, exceptionDetails } = await session.send('Runtime.evaluate', { expression, awaitPromise: true });
+    const { result, exceptionDetails } = await current.session.send('Runtime.evaluate', {
+      expression,
+      awaitPromise: true,
+    });
     if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
     // Leaving the page is part of the job: the answer's unload handlers and endless tasks show up here.
-    await load(tab!);
+    await load(current);
     return JSON.parse(result.value);
   }
 

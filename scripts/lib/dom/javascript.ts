@@ -81,6 +81,13 @@ export function validateJavascript(source: string): Feedback {
   try {
     return inspect(parse(source, { ecmaVersion: 'latest', locations: true }), source);
   } catch (error) {
+    // Where the stack ran out differs between runtimes, so it is left unsaid.
+    if (/\bstack\b/.test(`${error}`)) {
+      return {
+        ok: false,
+        diagnostics: [{ severity: 'error', code: 'too-complex', message: 'it is nested too deeply' }],
+      };
+    }
     const message = (error as Error).message.replace(
       /^(.*) \((\d+):(\d+)\)$/s,
       (_, cause, line, column) => `line ${line}, column ${Number(column) + 1}: ${cause}`,

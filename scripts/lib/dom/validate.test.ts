@@ -34,6 +34,7 @@ const CODES = {
     'function go() { while (true); }': [true, 'never-runs'],
     '<script>go()</script>': [false, 'markup'],
     'go("a': [false, 'unterminated'],
+    ['('.repeat(40_000)]: [false, 'too-complex'],
     'import x from "y"': [false, 'syntax'],
   },
 };

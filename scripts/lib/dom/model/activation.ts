@@ -11,6 +11,8 @@ import { is, type Item, setAttribute } from './tree.ts';
 
 export const links = { follow: (_href: string): void => {} };
 const isLink = (element: Item) => is(element, 'a') && element.attrs.has('href');
+/** These leave a click to any interactive element inside them. */
+const isHolder = (element: Item) => is(element, 'label') || is(element, 'details');
 const clicking = new Set<Item>();
 
 function click(element: Item): void {
@@ -69,9 +71,9 @@ activation.begin = (event) => {
   }
   if (event.type !== 'click') return;
   const [first, ...outer] = (event.fields.bubbles ? path : path.slice(0, 1))
-    .filter((element) => isField(element) || isLink(element) || is(element, 'label') || isSummary(element));
+    .filter((element) => isField(element) || isLink(element) || isHolder(element) || isSummary(element));
   if (!first) return;
-  if (outer.some((element) => !is(element, 'label'))) unsupported('a click on nested interactive elements');
+  if (outer.some((element) => !isHolder(element))) unsupported('a click on nested interactive elements');
   if (isTickable(first)) return beginTick(first, event);
   return () => void (event.prevented || activate(first));
 };

@@ -65,6 +65,9 @@ export const labelOf = (option: Item): string => words(option.textContent).join(
 export function settle(select: Item | null, chosen?: Item): void {
   if (!select || select.attrs.has('multiple')) return;
   const options = optionsOf(select);
+  // Chromium sometimes keeps a select blank once a script has made it so.
+  if (select.mixed && !chosen && options.length) unsupported('changing the options of a blank select');
+  select.mixed = false;
   chosen ??= options.findLast(isChecked);
   const usable = (option: Item) =>
     !option.attrs.has('disabled') && !(is(option.parentNode, 'optgroup') && option.parentNode!.attrs.has('disabled'));
@@ -122,6 +125,7 @@ hooks.attribute.push((element, name, old) => {
   if (name === 'selected' && is(element, 'option') && present !== (old !== undefined)) {
     // Chromium departs from the standard once a script has chosen an option.
     if (element.dirty) unsupported('the selected attribute of an option that a script has chosen');
+    if (!!element.on === present) return;
     element.on = present;
     settle(selectOf(element), present ? element : undefined);
   }
@@ -145,6 +149,7 @@ hooks.inserted.push((node) => {
 });
 hooks.removed.push((parent) => void (/^(select|optgroup)$/.test(parent.localName) && settle(selectOf(parent))));
 hooks.cloned.push((from, to) => {
+  if (is(from, 'textarea') && from.textContent !== to.textContent) unsupported('a shallow copy of a textarea');
   if (is(from, 'input') || is(from, 'textarea')) {
     Object.assign(to, { typed: from.typed, on: from.on, dirty: from.dirty, mixed: from.mixed });
   }

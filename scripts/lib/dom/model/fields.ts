@@ -20,6 +20,7 @@ export function controlOf(label: Item): Item | null {
 
 function choose(select: Item, chosen?: Item): void {
   for (const option of optionsOf(select)) option.on = option === chosen;
+  select.mixed = !chosen && optionsOf(select).length > 0;
   if (chosen) chosen.dirty = true;
   tree.changes.count++;
 }

@@ -80,6 +80,7 @@ function open(dialog: Item, modal: boolean): void {
   if (dialog.attrs.has('open') || !dialog.isConnected) unsupported('opening a dialog that is open or detached');
   openDialogs.set(dialog, { modal, opener: focus.on });
   setAttribute(dialog, 'open', '');
+  if (!isFocusable(dialog)) unsupported('opening a dialog that stays hidden');
   const candidates = descendants(dialog).filter(isFocusable);
   const asked = [dialog, ...candidates].find(({ attrs }) => attrs.has('autofocus'));
   tryFocus(asked ?? candidates.find((element) => !(tabIndex(element) < 0)) ?? dialog);

@@ -50,6 +50,7 @@ export function reset(form: Item): void {
     if (is(control, 'input')) tick(control, control.attrs.has('checked'));
     if (!is(control, 'select')) continue;
     for (const option of optionsOf(control)) Object.assign(option, { on: option.attrs.has('selected'), dirty: false });
+    control.mixed = false;
     settle(control);
   }
   changes.count++;

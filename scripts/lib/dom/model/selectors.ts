@@ -1,8 +1,8 @@
 // CSS selectors. css-select accepts more than browsers do, so only a plain grammar is passed to it.
 import { compile, type Options } from 'css-select';
-import { isChecked, isControl, isDisabled, valueOf } from './controls.ts';
+import { isChecked, isControl, isDisabled, typeOf, valueOf } from './controls.ts';
 import { domError, unsupported } from './interfaces.ts';
-import { attribute, childNodes, descendants, focus, is, type Item, root } from './tree.ts';
+import { attribute, childNodes, closest, descendants, focus, is, type Item, root } from './tree.ts';
 import { isInvalid, isValidated } from './validity.ts';
 
 let scope: Item;
@@ -16,14 +16,17 @@ const STATES: Record<string, (element: Item) => boolean> = {
   scope: (element) => element === (scope === root ? root.firstChild : scope),
   root: (element) => element.parentNode === root,
   empty: (element) => childNodes(element).every((node) => node.nodeType !== 1 && (node.nodeType === 8 || !node.data)),
-  checked: isChecked,
+  checked: (element) => isChecked(element) && !(element.mixed && typeOf(element) === 'checkbox'),
   disabled: isDisabled,
   enabled: (element) => isControl(element) && !isDisabled(element),
   required: (element) => /^(input|select|textarea)$/.test(element.localName) && element.attrs.has('required'),
   valid: validity(true),
   invalid: validity(false),
   focus: (element) => element === focus.on,
-  'focus-within': (element) => element.contains(focus.on),
+  'focus-within': (element) =>
+    closest(focus.on, (outer) => is(outer, 'dialog'))
+      ? unsupported(':focus-within a dialog')
+      : element.contains(focus.on),
   'placeholder-shown': (element) =>
     /^(input|textarea)$/.test(element.localName) && element.attrs.has('placeholder') && !valueOf(element),
   hover: () => false,

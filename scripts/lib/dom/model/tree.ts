@@ -35,6 +35,7 @@ export type Item = Target & {
   typed?: string;
   on?: boolean;
   dirty?: boolean;
+  /** An indeterminate checkbox, or a select with nothing chosen. */
   mixed?: boolean;
   complaint?: string;
   busy?: boolean;
