@@ -74,13 +74,16 @@ export function spendLine(usage: Usage): string {
     usage.toolCalls && count(usage.toolCalls, 'tool call'),
     usage.contextCalls && count(usage.contextCalls, 'context call'),
   ];
-  return [count(usage.calls, 'model call'), ...others, tokensUsed(usage), costOf(usage)].filter(Boolean).join(', ');
+  return [usage.calls && count(usage.calls, 'model call'), ...others, tokensUsed(usage), costOf(usage)].filter(Boolean)
+    .join(', ');
 }
 
 export function changeOf(change: Change, unit: string): string | undefined {
   if (!change) return undefined;
-  const signed = (value: number): string =>
-    `${value > 0 ? '+' : ''}${grouped(Number(value.toFixed(unit === 's' ? 2 : 1)))}`;
+  const signed = (value: number): string => {
+    const shown = Number(value.toFixed(unit === 's' ? 2 : 1));
+    return `${shown > 0 ? '+' : ''}${grouped(shown)}`;
+  };
   const interval = change.interval && signed(change.interval[0]) !== signed(change.interval[1])
     ? ` (${range(change.interval, signed)})`
     : '';

@@ -1,0 +1,43 @@
+import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
+import { out } from './lib/cli/flags.ts';
+import { badInput } from './lib/errors.ts';
+import { readImport, saveImport } from './lib/importers/import-run.ts';
+import { gradeRun } from './lib/stages/grade.ts';
+import { count, quoted, some } from './lib/words.ts';
+
+function readMargin(typed?: string): number | undefined {
+  if (typed === undefined) return undefined;
+  if (Number(typed) > 0 && Number(typed) < 1) return Number(typed);
+  throw badInput(`--margin cannot be ${quoted(typed)}; give a share, such as 0.05 for 5 points`);
+}
+
+export const command: Command = defineCommand({
+  name: 'import',
+  args: 'FILE...',
+  flags: {
+    out,
+    baseline: { value: 'NAME', help: 'The arm that the others are compared with (default: the first)' },
+    arms: { value: 'A,B', multiple: true, help: 'Only these arms, in this order' },
+    score: { value: 'NAME', help: "A table's column of scores, or an Inspect scorer" },
+    margin: { value: 'SHARE', help: 'Also test that each arm is no worse by this much, such as 0.05' },
+  },
+  notes: "FILE is a CSV or JSONL of case, arm, repeat and correct; promptfoo's JSON; or an Inspect log for each arm.",
+  example: 'armslength import results.csv --baseline old -o runs/mine | armslength analyze -o runs/mine',
+  async run(paths, flags, terminal) {
+    const imported = await readImport(paths, { ...flags, margin: readMargin(flags.margin) });
+    const folder = await saveImport(imported, flags.out), { frozen, limits } = imported;
+    const { unscored } = await gradeRun(folder, frozen);
+
+    const { cases, repeats, arms } = frozen.plan, [baseline, ...others] = arms.map(({ name }) => quoted(name));
+    terminal.say(
+      `Imported ${count(cases.length, 'case')} with ${count(repeats, 'repeat')} into ${folder.dir}: ` +
+        `${some(others)} against the baseline ${baseline}.`,
+    );
+    limits.forEach(terminal.say);
+    // The import itself is complete. It is `analyze` that exits with 4 for these.
+    if (unscored) terminal.say(`${count(unscored, 'row has', 'rows have')} no score: missing, errored or ungradable.`);
+    await terminal.pass(folder.path('grades.jsonl'));
+  },
+});
+
+await runIfMain(import.meta, command);

@@ -1,0 +1,34 @@
+import type { Case } from '../records/plan.ts';
+import type { Row } from '../records/rows.ts';
+
+/** One attempt, as another tool recorded it. */
+export interface Result {
+  place: string;
+  case: string;
+  /** The arm's name, or its position in the source's `arms`. */
+  arm: string | number;
+  /** Only its order matters, so it may count from 0 or be a seed. */
+  repeat: number;
+  /** From 0 to 1. An attempt that was not scored has none. */
+  score?: number;
+  /** The tool planned this attempt and never made it. */
+  missing?: true;
+  stratum?: string;
+  about?: Pick<Case, 'vars' | 'key'>;
+  more?: Partial<Pick<Row, 'answer' | 'error' | 'model' | 'spend'>>;
+}
+
+export interface Source {
+  /** What kind of file it is, in words that follow "imported from". */
+  kind: string;
+  /** For a tool that does not name its arms: the two things that may tell each from the others. */
+  arms?: [string, string][];
+  /** Sentences for the report's limits. They are complete once the results have been read. */
+  limits?: string[];
+  results: Iterable<Result> | AsyncIterable<Result>;
+}
+
+export interface ReadOptions {
+  /** The column, field or scorer that holds the score. */
+  score?: string;
+}
