@@ -9,6 +9,8 @@ import type { Terminal } from './command.ts';
 
 export const out = { short: 'o', value: 'RUN', help: 'The run folder (default: runs/NAME-HASH)' } as const;
 export const jobs = { short: 'j', value: 'N', help: 'How many to do at once (default: 8)' } as const;
+export const queue = { value: 'URL', help: 'Have workers do the trials, through this Valkey or Redis server' } as const;
+export const rate = { value: 'N', help: 'Start at most N pairs a minute; a pair is one case in every arm' } as const;
 export const smoke = { help: 'Only one case for each arm, to try the set-up; never a result' } as const;
 export const dryRun = { help: 'Show the rows, calls, cost and first prompts; call and save nothing' } as const;
 export const gate = { value: 'GATE', choices: GATES, help: 'Exit with 1 unless every arm is' } as const;
@@ -24,6 +26,12 @@ export function readJobs(typed?: string): number | undefined {
     return typed ? Number(typed) : undefined;
   }
   throw badInput(`-j cannot be ${quoted(typed)}; give a whole number from 1 to 4096`);
+}
+
+export function readRate(typed?: string): number | undefined {
+  if (typed === undefined) return undefined;
+  if (/^[\d.]+$/.test(typed) && Number(typed) >= 0.01 && Number(typed) <= 1e6) return Number(typed);
+  throw badInput(`--rate cannot be ${quoted(typed)}; give a number of pairs a minute, from 0.01 to 1000000`);
 }
 
 export function readBudget(typed: string[] = []): Budget {

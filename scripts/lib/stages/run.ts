@@ -1,3 +1,4 @@
+import { existsSync, rmSync } from 'node:fs';
 import { badInput, EXIT, incomplete, messageOf } from '../errors.ts';
 import type { RunFolder } from '../records/folder.ts';
 import type { Frozen } from '../records/plan.ts';
@@ -15,6 +16,10 @@ import { refuseDrift, settleBudget } from './preflight.ts';
 export interface RunOptions {
   /** Trials at once. */
   jobs?: number;
+  /** The address of a queue whose workers carry out the trials. */
+  queue?: string;
+  /** The most pairs that start in a minute. */
+  rate?: number;
   /** Replaces these parts of the plan's budget. */
   budget?: Budget;
   /** Stops the run cleanly: calls in flight are finished and recorded. */
@@ -48,7 +53,7 @@ async function generate(
   options: RunOptions,
   monitor?: Monitor,
 ): Promise<string | undefined> {
-  const { plan } = frozen, { jobs = DEFAULT_JOBS, say = () => {}, progress, signal } = options;
+  const { plan } = frozen, { jobs = DEFAULT_JOBS, say = () => {}, progress, signal, queue, rate } = options;
   const site = new Site(plan, folder.blobs, folder.studyDir());
   const edited = await refuseDrift(site, plan);
   const halt = new AbortController();
@@ -61,12 +66,26 @@ async function generate(
     if (!stored) progress?.(ledger.done + ledger.failures.size, ledger.roster.size);
   });
   let executor: Executor | undefined, spentOut: keyof Budget | undefined;
+  const isOver = async (): Promise<boolean> => ledger.done === ledger.roster.size || !!await monitor?.shouldStop();
   try {
-    if (ledger.done === ledger.roster.size || await monitor?.shouldStop()) return undefined;
+    // What workers did for a coordinator that was killed comes first, even if no more is needed.
+    const wasQueued = existsSync(folder.local('queue'));
+    if (queue !== undefined && !plan.imported && (wasQueued || !await isOver())) {
+      const { Coordinator } = await import('../queue/coordinator.ts');
+      executor = await Coordinator.open(queue, { folder, frozen, ledger, halt, rate, say });
+    } else if (wasQueued) {
+      const text = 'An interrupted run was continued without its queue, so what its workers last spent is unknown.';
+      ledger.note('limit', text);
+      say(text);
+      rmSync(folder.local('queue'));
+    }
+    if (await isOver()) return undefined;
     if (plan.imported) return shortfall(ledger, folder, undefined, 'Imported results cannot be completed here.');
-    executor = await Lab.open(site, jobs, halt);
+    executor ??= await Lab.open(site, jobs, halt);
     const budget = settleBudget(ledger, edited, options.budget), purse = new Purse(ledger, budget);
-    spentOut = await dispatch({ ledger, purse, executor, halt, shouldStop: monitor?.shouldStop });
+    // A queue keeps the rate itself, as workers take pairs from it.
+    const pace = queue ? undefined : rate;
+    spentOut = await dispatch({ ledger, purse, executor, halt, rate: pace, shouldStop: monitor?.shouldStop });
     if (budget.seconds) ledger.note('log', 'time used so far', { seconds: Math.round(purse.seconds * 1000) / 1000 });
   } finally {
     await executor?.close();
@@ -75,8 +94,9 @@ async function generate(
 
   const { aborted, reason } = halt.signal;
   if (aborted && reason.exitCode !== EXIT.incomplete) throw reason;
+  site.drift.checkCode();
   if (site.hasStudy) site.drift.checkFiles(plan.pins.fixtures);
-  if (ledger.done === ledger.roster.size || await monitor?.shouldStop()) return undefined;
+  if (await isOver()) return undefined;
   if (aborted || !spentOut) return shortfall(ledger, folder, aborted ? messageOf(reason) : undefined);
   const remedy = `To go on, raise it in the study or with --budget ${spentOut}=N.`;
   return shortfall(ledger, folder, `the budget of ${spentOut} is used up`, remedy);

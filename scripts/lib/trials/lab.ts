@@ -9,6 +9,7 @@ import { openValidator, type Validator } from './feedback.ts';
 import { Limiter } from './limiter.ts';
 import { type Converse, runLoop } from './loop.ts';
 import { openingMessages } from './prompt.ts';
+import type { Account } from './purse.ts';
 import { requireEnv, type Site } from './site.ts';
 import { type Recorder, type Result, Trial } from './trial.ts';
 
@@ -24,7 +25,10 @@ export interface Pair {
 export interface Executor {
   /** Resolves when another pair may be handed over. */
   vacancy(): Promise<void> | undefined;
-  run(pair: Pair, recorder: Recorder): Promise<void>;
+  /** Gives what is left of a pair that has to be handed over again. */
+  run(pair: Pair, account: Account): Promise<Pair | undefined | void>;
+  /** Takes back the pairs that have not started. */
+  recall?(): void;
   close(): Promise<void>;
 }
 

@@ -29,6 +29,9 @@ export class Ledger {
   readonly #kept = new Map<number, Reply[]>();
   /** Rows that a loop has yet to start from. */
   readonly #starts = new Map<number, Row>();
+  /** By case and repeat: how many records it has, and the blobs that they stored while it is unfinished. */
+  readonly #records: Uint32Array;
+  readonly #stored = new Map<number, string[]>();
   /** For each arm, the arm that it starts from, or -1. */
   readonly #from: number[];
   #log!: DurableLog<RowsRecord>;
@@ -38,6 +41,7 @@ export class Ledger {
     this.#folder = folder;
     this.#onRecord = onRecord;
     this.roster = new Roster(plan);
+    this.#records = new Uint32Array(plan.cases.length * plan.repeats);
     this.#from = plan.arms.map(({ loop }) => plan.arms.findIndex(({ name }) => name === loop?.from));
   }
 
@@ -83,7 +87,12 @@ export class Ledger {
   #account(record: RowsRecord, place: () => string, stored: boolean): number | undefined {
     const { roster } = this;
     const trial = record.type === 'note' ? void this.notes.push(record) : roster.admit(record, place);
-    if (record.type !== 'note') addSpend(this.spent, record.spend);
+    addSpend(this.spent, record.type === 'note' ? record.data?.spend as Spend : record.spend);
+    if (record.type !== 'note') {
+      const pair = this.#pairOf(trial!);
+      this.#records[pair]++;
+      if (record.blobs) this.#stored.set(pair, [...this.#stored.get(pair) ?? [], ...record.blobs]);
+    }
     if (record.type === 'step') {
       this.#kept.set(trial!, [...(this.#kept.get(trial!) ?? []).slice(0, record.step), record.reply]);
     }
@@ -99,6 +108,9 @@ export class Ledger {
     this.done++;
     this.failures.delete(trial);
     this.#kept.delete(trial);
+    if (this.#stored.size && this.#from.every((_, other) => roster.isSettled(first + other))) {
+      this.#stored.delete(this.#pairOf(trial));
+    }
     if (this.#from.includes(arm)) this.#starts.set(trial, row);
     const start = this.#from[arm];
     if (start >= 0 && this.#from.every((from, loop) => from !== start || roster.isSettled(first + loop))) {
@@ -120,6 +132,12 @@ export class Ledger {
   begin = (id: TrialId): void => this.#log.begin(String(this.roster.find(id)));
   synced = (): Promise<void> => this.#log.synced();
   seal = (): Promise<void> => this.#log.seal();
+
+  #pairOf = (trial: number): number => Math.floor(trial / this.#from.length);
+  #pairAt = (position: number, repeat: number): number =>
+    this.#pairOf(this.roster.at(this.roster.plan.order[position], 0, repeat));
+  recordsOf = (position: number, repeat: number): number => this.#records[this.#pairAt(position, repeat)];
+  blobsOf = (position: number, repeat: number): string[] => this.#stored.get(this.#pairAt(position, repeat)) ?? [];
 
   /** What is left of one case and repeat. The arm that goes first moves on by one with each case and each repeat. */
   pair(position: number, repeat: number): Pair {

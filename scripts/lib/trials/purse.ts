@@ -6,6 +6,16 @@ import type { Pair } from './lab.ts';
 import type { Ledger } from './ledger.ts';
 import type { Recorder } from './trial.ts';
 
+/** What is left of a budget. */
+export type Room = Record<'calls' | 'tokens' | 'usd', number>;
+
+/** A pair's recorder, with what a worker needs to keep to the budget without asking before each call. */
+export interface Account extends Recorder {
+  room(): Room;
+  /** Sets aside up to so many more calls until the pair ends, and gives how many. */
+  reserve(most: number): number;
+}
+
 /**
  * Keeps a run to its budget by letting a pair start only if all of it should fit. Calls are reserved outright.
  * Tokens and dollars are known only afterwards, so they are forecast from the rows so far.
@@ -21,11 +31,15 @@ export class Purse {
   constructor(ledger: Ledger, budget: Budget) {
     this.#ledger = ledger;
     this.#budget = budget;
-    this.#secondsBefore = Number(ledger.notes.findLast(({ data }) => data?.seconds)?.data!.seconds ?? 0);
+    this.#secondsBefore = Number(ledger.notes.findLast(({ data }) => data?.seconds)?.data?.seconds ?? 0);
   }
 
   get seconds(): number {
     return this.#secondsBefore + (performance.now() - this.#started) / 1000;
+  }
+
+  get isOutOfTime(): boolean {
+    return Boolean(this.#budget.seconds && this.seconds >= this.#budget.seconds);
   }
 
   #callsFor({ task, trials }: Pair): number {
@@ -38,8 +52,8 @@ export class Purse {
 
   /** The budget that stands in this pair's way, if any. It may clear once the pairs in flight have ended. */
   obstacle(pair: Pair): keyof Budget | undefined {
-    const { calls, tokens, usd, seconds } = this.#budget, { spent, done } = this.#ledger;
-    if (seconds && this.seconds >= seconds) return 'seconds';
+    const { calls, tokens, usd } = this.#budget, { spent, done } = this.#ledger;
+    if (this.isOutOfTime) return 'seconds';
     if (calls && (spent.calls ?? 0) + this.#reservedCalls + this.#callsFor(pair) > calls) return 'calls';
     const exceeds = (used: number, most: number): boolean =>
       done
@@ -49,14 +63,22 @@ export class Purse {
     if (usd && exceeds(spent.costUsd ?? 0, usd)) return 'usd';
   }
 
-  #affords = (unrecorded: Spend = {}): boolean => {
+  #room = (): Room => {
     const { calls = Infinity, tokens = Infinity, usd = Infinity } = this.#budget, { spent } = this.#ledger;
-    return (spent.calls ?? 0) + this.#reservedCalls + (unrecorded.calls ?? 0) <= calls &&
-      tokensOf(spent) + tokensOf(unrecorded) < tokens && (spent.costUsd ?? 0) + (unrecorded.costUsd ?? 0) < usd;
+    return {
+      calls: calls - (spent.calls ?? 0) - this.#reservedCalls,
+      tokens: tokens - tokensOf(spent),
+      usd: usd - (spent.costUsd ?? 0),
+    };
+  };
+
+  #affords = (unrecorded: Spend = {}): boolean => {
+    const { calls, tokens, usd } = this.#room();
+    return (unrecorded.calls ?? 0) <= calls && tokensOf(unrecorded) < tokens && (unrecorded.costUsd ?? 0) < usd;
   };
 
   /** Holds the pair's share of the budget while `work` runs. */
-  async spendOn(pair: Pair, work: (recorder: Recorder) => Promise<void>): Promise<void> {
+  async spendOn(pair: Pair, work: (account: Account) => Promise<void>): Promise<void> {
     const { begin, record, synced } = this.#ledger;
     let calls = this.#callsFor(pair), trials = pair.trials.length;
     const release = (someCalls: number, someTrials: number): void => {
@@ -72,6 +94,13 @@ export class Purse {
         begin,
         synced,
         affords: this.#affords,
+        room: this.#room,
+        reserve: (most) => {
+          // Most of what is left stays free for other pairs.
+          const spare = Math.max(0, Math.min(most, Math.floor(this.#room().calls / 4)));
+          release(-spare, 0);
+          return spare;
+        },
         record(entry) {
           record(entry);
           if (entry.type !== 'attempt') release(Math.min(calls, entry.spend?.calls ?? 0), Number(entry.type === 'row'));

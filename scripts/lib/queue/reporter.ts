@@ -1,0 +1,74 @@
+import type { Redis } from 'ioredis';
+import type { Blobs } from '../records/blobs.ts';
+import { hasFailed, type TrialId, type TrialRecord } from '../records/rows.ts';
+import { type Spend, tokensOf } from '../records/spend.ts';
+import type { Recorder } from '../trials/trial.ts';
+import { type Keys, type Lease, type Message, post } from './protocol.ts';
+import { partsOf } from './transfer.ts';
+
+/** What a worker's deliveries share. */
+export interface Line {
+  redis: Redis;
+  keys: Keys;
+  blobs: Blobs;
+  halt: AbortController;
+  /** As last heard. */
+  lease: Lease;
+}
+
+/** Reports one delivery to the coordinator. Nothing waits for a reply, so a kill loses as little as it can. */
+export class Reporter implements Recorder {
+  readonly #line: Line;
+  readonly #delivery: string;
+  #spare: number;
+  #serial = 0;
+  #sent: Promise<unknown> = Promise.resolve();
+  /** A retry was held back, though the budget may have room for it. */
+  #isShort = false;
+
+  constructor(line: Line, delivery: string, spare: number) {
+    this.#line = line;
+    this.#delivery = delivery;
+    this.#spare = spare;
+  }
+
+  #track(command: Promise<unknown>): void {
+    this.#sent = Promise.all([this.#sent, command]);
+    this.#sent.catch((error) => this.#line.halt.abort(error));
+  }
+
+  #post(message: Message): void {
+    this.#track(post(this.#line.redis, this.#line.keys, this.#delivery, message, ++this.#serial));
+  }
+
+  begin = (id: TrialId): void => this.#post({ type: 'begin', id });
+
+  record = (record: TrialRecord): void => {
+    if (this.#isShort && record.type === 'row' && hasFailed(record) && !record.spend?.calls) return;
+    const { redis, keys, blobs } = this.#line;
+    for (const hash of record.blobs ?? []) {
+      for (const [field, part] of partsOf(blobs, hash)) {
+        this.#track(redis.hset(keys.blobs(this.#delivery), field, part));
+      }
+    }
+    this.#post({ type: 'record', record });
+  };
+
+  synced = async (): Promise<void> => void await this.#sent;
+
+  /** A retry draws on the calls set aside for this delivery. Tokens, dollars and an agent's calls go by the lease. */
+  affords = (unrecorded?: Spend): boolean => {
+    const { calls, tokens, usd } = this.#line.lease.room ?? {}, spend = unrecorded ?? {};
+    if (tokensOf(spend) >= (tokens ?? Infinity) || (spend.costUsd ?? 0) >= (usd ?? Infinity)) return false;
+    if (unrecorded) return (spend.calls ?? 0) <= (calls ?? Infinity) + this.#spare;
+    if (this.#spare === 0) return !(this.#isShort = true);
+    return this.#spare-- > 0;
+  };
+
+  /** After a message that the server refused, the delivery is left unended, to be given up on as this worker leaves. */
+  async end(): Promise<void> {
+    await this.#sent;
+    this.#post({ type: 'end', how: this.#isShort || this.#line.halt.signal.aborted ? 'returned' : 'done' });
+    await this.#sent;
+  }
+}
