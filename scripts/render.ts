@@ -1,22 +1,21 @@
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { exitFor, exploratory, gate } from './lib/cli/flags.ts';
 import { RunFolder } from './lib/records/folder.ts';
-import { parseReport } from './lib/records/report.ts';
-import { renderText } from './lib/views/text.ts';
+import { checkedReport, FORMATS, render } from './lib/stages/render.ts';
 
 export const command: Command = defineCommand({
   name: 'render',
   args: 'RUN',
   flags: {
-    format: { short: 'f', value: 'FORMAT', choices: ['text'], help: 'What to print (default: text)' },
+    format: { short: 'f', value: 'FORMAT', choices: FORMATS, help: 'What to print (default: text)' },
     gate,
     exploratory,
   },
+  notes: "HTML and CSV hold the answers, and HTML the cases' keys too. The other formats are summaries.",
   example: 'armslength render runs/sums-1a2b3c4d5e6f --format html > report.html',
   async run([dir], flags, terminal) {
-    const folder = new RunFolder(dir, flags.exploratory);
-    const report = parseReport(folder.readText('report.json'), folder.path('report.json'));
-    await terminal.print(renderText(report));
+    const folder = new RunFolder(dir, flags.exploratory), report = checkedReport(folder);
+    await terminal.print(await render(flags.format ?? 'text', report, folder, flags.gate));
     if (flags.gate) return exitFor(report, flags.gate, terminal);
   },
 });

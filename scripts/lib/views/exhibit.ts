@@ -1,0 +1,66 @@
+// What the views show of single cases and rows.
+import type { Grade, Outcome } from '../records/grades.ts';
+import type { Case, Plan } from '../records/plan.ts';
+import type { Row } from '../records/rows.ts';
+
+export interface Trial {
+  /** Its number in the roster. */
+  at: number;
+  kase: Case;
+  outcome: Outcome;
+  grade: Grade;
+  row?: Row;
+}
+
+/** A labelled text: a variable, a key, a tool's output, a step of a transcript or a changed file. */
+export interface Passage {
+  label: string;
+  text: string;
+}
+
+/** The parts of a row that may be long, and so may be clipped. */
+export interface RowTexts {
+  answer?: string;
+  evidence?: string;
+  extracted?: string;
+  detail?: string;
+  findings?: Passage[];
+  rounds?: { answer: string; ok: boolean; shown: boolean; diagnostics: Passage[] }[];
+  context?: Passage[];
+  transcript?: Passage[];
+  changes?: Passage[];
+}
+
+export interface RowExhibit extends RowTexts {
+  outcome: Outcome;
+  score?: number;
+  near: boolean;
+  tokens?: number;
+  ms?: number;
+  clipped: boolean;
+}
+
+export interface CaseExhibit {
+  /** Its position in the plan. */
+  at: number;
+  /** For each arm after the baseline, its mean score minus the baseline's. NaN if either has none. */
+  differences: number[];
+  gained: boolean;
+  lost: boolean;
+  unscored: boolean;
+  about: Passage[];
+  /** By repeat, then by arm. */
+  rows: RowExhibit[];
+}
+
+export interface Exhibits {
+  plan: Plan;
+  rowsHash: string;
+  /** The cases that moved come first. */
+  cases: CaseExhibit[];
+  /** How many rows and cases had a text clipped. */
+  clipped: number;
+}
+
+/** What one page may hold. docs/reports.md states these. */
+export const PAGE = { rows: 40_000, characters: 8_000_000, rowCharacters: 60_000 } as const;
