@@ -2,14 +2,20 @@ import { unfenced } from '../generators/reply.ts';
 import { tryJson } from '../records/parse.ts';
 import { explain } from '../trials/process.ts';
 import { requireEnv } from '../trials/site.ts';
-import type { OpenGrader } from './types.ts';
+import type { Grader, OpenGrader } from './types.ts';
 import { readVerdict } from './verdict-json.ts';
 
 export const open: OpenGrader<'command'> = ({ command }, context) => {
   const site = context.site();
   site.design.env.forEach(requireEnv);
+  let opened: Promise<Required<Grader>> | undefined;
+  const checks = () => opened ??= import('./checks.ts').then(({ openChecks }) => openChecks(command, site));
   return {
-    async grade({ answer, evidence }, { key, ...task }, arm) {
+    check: async (kase, arm) => kase.key.checks ? (await checks()).check(kase, arm) : [],
+    close: async () => (await opened)?.close(),
+    async grade(given, { key, ...task }, arm) {
+      if (key.checks) return (await checks()).grade(given, { key, ...task }, arm);
+      const { answer, evidence } = given;
       const kase = { ...task.vars, ...key, id: task.id, stratum: task.stratum };
       const input = JSON.stringify({ answer, code: unfenced(answer), evidence, case: kase });
       const finished = await site.run(command, { task, arm }, input);

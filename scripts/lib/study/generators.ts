@@ -6,8 +6,16 @@ import { pinCommand, pinProgram } from './commands.ts';
 import type { Pinner } from './pinner.ts';
 import { recordVersion } from './tools.ts';
 
+/** Pins files and folders as code, and gives the name of each file. */
+function pinCode(pinner: Pinner, paths: string[], place: string): string[] {
+  const roots = paths.map((path) => (pinner.code(path, place), pinner.nameOf(path.replaceAll('\\', '/'))));
+  const isListed = (name: string): boolean => roots.some((root) => root === '.' || `${name}/`.startsWith(`${root}/`));
+  return Object.keys(pinner.pins.code).filter(isListed).sort();
+}
+
 export async function pinGenerator(pinner: Pinner, spec: GeneratorSpec, place: string): Promise<GeneratorSpec> {
   if (spec.type === 'recorded') return { ...spec, file: pinner.file(spec.file, 'sources', place).name };
+  if (spec.type === 'agent' && spec.pins) spec = { ...spec, pins: pinCode(pinner, spec.pins, place) };
   if (spec.type === 'agent' && spec.preset) {
     const [typed, ...args] = spec.command ?? [spec.preset === 'codex' ? 'codex' : 'claude'];
     const program = pinProgram(pinner, typed, place);

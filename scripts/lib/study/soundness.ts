@@ -5,6 +5,7 @@ import { type Arm, supports } from '../records/plan.ts';
 import { quoted, suggest } from '../words.ts';
 import type { ArmReader } from './arms.ts';
 import { type Cases, isKeyField } from './cases.ts';
+import { refuseExposure } from './exposure.ts';
 import type { Pinner } from './pinner.ts';
 import type { Study } from './study-file.ts';
 import { fieldName, lookUp, namesIn } from './template.ts';
@@ -117,4 +118,5 @@ export function checkSoundness(study: Study, reader: ArmReader, arms: Arm[], rea
     }
   });
   refuseLeaks(study, arms, read, pinner);
+  if (arms.some(({ generator }) => generator.type === 'agent')) refuseExposure(study, arms, read, pinner);
 }

@@ -22,12 +22,16 @@ export async function openValidator(site: Site, arm: Arm): Promise<Validator> {
     return { validate: ({ answer }) => dom.validate(unfenced(answer)), close: () => dom.close() };
   }
   const usesWorkspace = spec.command.some((word) => /\{\{\s*workspace/.test(word));
+  const inspector = arm.generator.type === 'agent'
+    ? await (await import('../agents/feedback.ts')).openInspector(site, arm, spec.command, arm.generator.pins)
+    : undefined;
   return {
-    async validate({ answer }, task) {
-      const run = (workspace?: string) =>
-        site.run(spec.command, { arm, task, workspace }, JSON.stringify({ answer, code: unfenced(answer) }));
-      const finished =
-        await (usesWorkspace ? withWorkspace(filesFor(design, arm, task), blobs, design.clock, run) : run());
+    close: inspector?.close,
+    async validate(reply, task) {
+      const stdin = JSON.stringify({ answer: reply.answer, code: unfenced(reply.answer) });
+      const run = (workspace?: string) => site.run(spec.command, { arm, task, workspace }, stdin);
+      const finished = await (inspector?.run(reply, task, stdin) ??
+        (usesWorkspace ? withWorkspace(filesFor(design, arm, task), blobs, design.clock, run) : run()));
       // Linters exit non-zero when they find something, so only what was printed counts.
       const feedback = !finished.fault && Feedback.safeParse(tryJson(finished.stdout)).data;
       if (feedback) return feedback;
