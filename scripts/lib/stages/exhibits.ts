@@ -14,7 +14,8 @@ import { type CaseExhibit, type Exhibits, PAGE, type Passage, type RowTexts, typ
 import { count } from '../words.ts';
 import type { GradedRun } from './graded-run.ts';
 
-const FILES_SHOWN = 50;
+const CASE_FILES_SHOWN = 3;
+const CHANGED_FILES_SHOWN = 50;
 const FILE_BYTES = 2 ** 20;
 /** The part of the characters that is kept for the cases that moved or have no score. */
 const FAVOURED = 0.75;
@@ -47,16 +48,19 @@ function textsOf({ grade, row }: Trial, blobs: Blobs): RowTexts {
     context: row?.context?.map(({ id, exit, output }) => ({ label: `${id}, exit ${exit}`, text: blobs.text(output) })),
     changes: readChanges(blobs, row?.changes).map(({ path, sha256, link }, at) => ({
       label: sha256 ? path : `${path} (${link === undefined ? 'removed' : 'a link'})`,
-      text: sha256 ? at < FILES_SHOWN ? fileText(blobs, sha256) : '(not shown)' : link ?? '',
+      text: sha256 ? at < CHANGED_FILES_SHOWN ? fileText(blobs, sha256) : '(not shown)' : link ?? '',
     })),
     transcript: row?.transcript ? transcriptOf(blobs, row.transcript) : undefined,
   };
 }
 
-function aboutOf({ vars, key, files }: Case, { trees }: Plan): Passage[] {
+function aboutOf({ vars, key, files }: Case, { trees }: Plan, blobs: Blobs): Passage[] {
+  const listed = Object.entries(files ? trees[files] : {});
   const texts = [
     ...Object.entries(vars),
-    ['Files', files && Object.keys(trees[files]).join(', ')],
+    ...listed.length > CASE_FILES_SHOWN
+      ? [['Files', listed.map(([path]) => path).join(', ')]]
+      : listed.map(([path, { sha256 }]) => [path, fileText(blobs, sha256)]),
     ['Key', key.answer],
     ['Also accepted', key.aliases?.join('\n')],
     ['Stale', key.stale?.join('\n')],
@@ -104,7 +108,7 @@ export async function gatherExhibits(run: GradedRun): Promise<Exhibits> {
     return fitted;
   }
 
-  for (const kase of cases) kase.about = fit(kase, aboutOf(plan.cases[kase.at], plan)).value;
+  for (const kase of cases) kase.about = fit(kase, aboutOf(plan.cases[kase.at], plan, blobs)).value;
   for await (const trial of run.trials()) {
     const kase = byId.get(trial.kase.id);
     if (!kase) continue;

@@ -10,7 +10,7 @@ const STRATA = 30;
 
 /** Text that stays text. A zero-width space keeps it from becoming a mention, a reference, a link or an emoji. */
 const plain = (text: string): string =>
-  inert(clip(text, 600).replace(/\s+/g, ' ').trim())
+  inert(clip(text, 2000).replace(/\s+/g, ' ').trim())
     .replace(/[\\`*_[\]|~$#]|^[-+](?= |[-+]|$)|(?<=^\d+)[.)](?= |$)/g, '\\$&')
     .replace(/[&<>]/g, (found) => ({ '&': '&amp;', '<': '&lt;', '>': '&gt;' })[found]!)
     .replace(/[@#:](?=[\w/\\+-])|www(?=\.)|GH(?=-\d)/gi, '$&&#8203;');

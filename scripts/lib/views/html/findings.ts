@@ -142,7 +142,10 @@ const hashes = (report: Report, { rowsHash }: Exhibits): Part => [
     ['grades.jsonl', h`<code>${report.input}</code>`],
     ['Methods', `grader ${report.design.grader}, analysis ${report.method}`],
   ]),
-  note('These are SHA-256 hashes. They show that the files belong together, not when they were made.'),
+  note([
+    'These SHA-256 hashes show that the files belong together, not when they were made. ',
+    'A grader that runs a program is run again only with --exec.',
+  ]),
 ];
 
 export function findingSections(report: Report, exhibits: Exhibits, link: CaseLink): Section[] {

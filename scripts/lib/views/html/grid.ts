@@ -10,6 +10,8 @@ import { PAGE_SIZE } from './script.ts';
 const MARKS = 10;
 const GLYPHS = { right: '✓', partial: '◐', wrong: '✕', gap: '!', aside: '–' };
 
+const MEANINGS = { right: 'correct', partial: 'partly', wrong: 'not correct', gap: 'no score', aside: 'not compared' };
+
 const FILTERS: Record<string, (kase: CaseExhibit) => boolean> = {
   All: () => true,
   Moved: ({ gained, lost }) => gained || lost,
@@ -45,10 +47,16 @@ function caseRow(kase: CaseExhibit, place: number, plan: Plan): Markup {
     : h`<script type="text/plain" ${keys}>${body}</script>`;
 }
 
+function legend(cases: CaseExhibit[]): Part {
+  const met = new Set(cases.flatMap(({ rows }) => rows.map(toneOf)));
+  return (Object.keys(GLYPHS) as (keyof typeof GLYPHS)[]).filter((tone) => met.has(tone))
+    .map((tone) => h`<span class="legend"><i class="${tone}">${GLYPHS[tone]}</i> ${MEANINGS[tone]}</span>`);
+}
+
 function filters({ cases, plan }: Exhibits): Markup {
   const counts = Object.entries(FILTERS).map(([name, holds]) => [name, cases.filter(holds).length] as const);
   const strata = [...new Set(plan.cases.map(({ stratum }) => stratum))].filter(Boolean).sort();
-  const choices = counts.filter(([, found]) => found).map(([name, found], at): Part =>
+  const choices = counts.filter(([, found], at) => found || at < 2).map(([name, found], at): Part =>
     h`<label><input type="radio" name="kind" value="${name}"${at === 0 && h` checked`}>${name} <small>${
       grouped(found)
     }</small></label>`
@@ -67,7 +75,8 @@ export function* grid(exhibits: Exhibits): Generator<Markup> {
   const { plan, cases, clipped } = exhibits, unlisted = plan.cases.length - cases.length;
   yield h`${
     note([
-      'One mark for each repeat: ✓ correct, ✕ not, ◐ partly, ! no score, – not run. Open a case to read its answers.',
+      legend(cases),
+      'One mark for each repeat. Open a case to read its answers.',
       unlisted > 0 &&
       ` A page holds ${count(PAGE.rows, 'row')}, so ${
         count(unlisted, 'case is', 'cases are')

@@ -12,6 +12,11 @@ const MOVED = 8;
 const toneOf = ({ verdict, nonInferior }: Comparison): string =>
   verdict === 'inconclusive' && nonInferior ? 'better' : verdict;
 
+/** The arms' names are set apart, since they may be ordinary words. */
+const sentence = (test: Comparison, report: Report): Part =>
+  say.verdictSentence({ ...test, arm: '|arm|', baseline: '|baseline|' }, report).split('|')
+    .map((piece) => piece === 'arm' || piece === 'baseline' ? h`<span>${test[piece]}</span>` : piece);
+
 function verdict(test: Comparison, report: Report): Markup {
   const { difference, interval, p, gained, lost, cases } = test;
   const figures = [
@@ -21,7 +26,7 @@ function verdict(test: Comparison, report: Report): Markup {
     [`${grouped(gained)} gained, ${grouped(lost)} lost`, 'cases that moved'],
   ];
   return h`<div class="verdict ${report.valid ? toneOf(test) : 'doubtful'}">
-    <h2>${say.verdictSentence(test, report)}.</h2>
+    <h2>${sentence(test, report)}.</h2>
     <ul>${figures.map(([figure, meaning]) => h`<li><b>${figure}</b> <small>${meaning}</small></li>`)}</ul>
   </div>`;
 }

@@ -23,9 +23,9 @@ function show(nodes) {
 }
 
 function filter(only) {
-  const sought = words.value.trim().toLowerCase(), wanted = kind?.value || 'All';
+  const sought = words.value.trim().toLowerCase();
   matches = only ?? cases.filter((kase) =>
-    kase.kinds.includes(wanted) && (!stratum.value || kase.stratum === stratum.value) &&
+    kase.kinds.includes(kind.value) && (!stratum.value || kase.stratum === stratum.value) &&
     kase.id.toLowerCase().includes(sought));
   grid.replaceChildren();
   show(matches.slice(0, ${PAGE_SIZE}));

@@ -15,7 +15,7 @@ export const STYLE = `
 [hidden] { display: none !important; }
 html { background: var(--page); color: var(--ink); scroll-padding-top: 3.5rem; text-size-adjust: 100%; }
 body { max-width: 68rem; margin: auto; padding: 1.5rem 1.25rem 4rem; overflow-wrap: break-word;
-  font: 0.9375rem/1.5 system-ui, -apple-system, "Segoe UI", Roboto, sans-serif; font-variant-numeric: tabular-nums; }
+  font: 0.9375rem/1.5 -apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, Helvetica, Arial, sans-serif; font-variant-numeric: tabular-nums; }
 h1 { margin: 0.25rem 0 1rem; font-size: 1.3rem; font-weight: 500; line-height: 1.3; }
 h2 { margin: 0 0 0.75rem; font-size: 1.15rem; line-height: 1.25; }
 h3, h4 { margin: 0.75rem 0 0.4rem; font-size: inherit; font-weight: 600; }
@@ -38,7 +38,8 @@ dd, dd pre { margin: 0; }
 .stratum, .aside { --tone: var(--soft); --tint: var(--well); }
 
 section, .verdict { margin-top: 1rem; padding: 1.1rem 1.4rem; background: var(--card); border: 1px solid var(--line); border-radius: 12px; }
-.verdict h2 { color: var(--tone); font-size: 1.75rem; letter-spacing: -0.015em; }
+.verdict h2 { color: var(--tone); font-size: 1.75rem; line-height: 1.35; letter-spacing: -0.01em; }
+.verdict h2 span { padding: 0 0.3em; background: var(--tint); border-radius: 0.25em; box-decoration-break: clone; }
 .verdict:not(:only-of-type) h2 { font-size: 1.3rem; }
 .verdict ul { display: flex; flex-wrap: wrap; gap: 0.6rem 2.75rem; margin: 0; padding: 0; list-style: none; }
 .verdict b { display: block; font-size: 1.15rem; }
@@ -48,8 +49,9 @@ nav { position: sticky; top: 0; z-index: 1; display: flex; margin: 0.5rem 0 -0.5
 nav a { flex: none; padding: 0.7rem; color: var(--soft); text-decoration: none; }
 nav a:hover { color: var(--ink); }
 
+.name small { margin-left: 0.25rem; }
 .plot { margin: 0; padding: 0; list-style: none; }
-.plot li { display: grid; grid-template-columns: 14rem 1fr 12.5rem; column-gap: 1.5rem; align-items: center; }
+.plot li { display: grid; grid-template-columns: 13rem 1fr 11.5rem; column-gap: 1.5rem; align-items: center; }
 .plot small { white-space: nowrap; }
 .plot svg { grid-column: 2; width: 100%; height: 1.9rem; min-height: 100%; overflow: visible; }
 .plot .axis svg { height: 1.4rem; }
@@ -73,7 +75,9 @@ th, td { padding: 0.4rem 0.6rem; font-weight: 400; text-align: left; vertical-al
 th:first-child { padding-left: 0; }
 thead th { color: var(--soft); font-size: 0.8125rem; }
 tbody tr { border-top: 1px solid var(--line); }
-.figures :is(td, th + th) { text-align: right; }
+.figures { width: auto; }
+.figures :is(td, th + th) { width: 8rem; text-align: right; }
+.figures th:first-child { width: 14rem; }
 .words td:nth-child(3) { min-width: 14rem; overflow-wrap: anywhere; }
 .halves { display: grid; grid-template-columns: 2fr 3fr; gap: 0.5rem 2.5rem; align-items: center; }
 .pairs { table-layout: fixed; }
@@ -106,7 +110,8 @@ label:has(:focus-visible) { outline: 2px solid var(--link); outline-offset: 2px;
 #grid > [open] > summary .name { font-weight: 600; }
 .cells { display: grid; grid-auto-flow: column; grid-auto-columns: 1fr; gap: 0.25rem 0.75rem; }
 .cell small { position: absolute; opacity: 0; width: 1px; height: 1px; overflow: hidden; }
-.cell i { display: inline-block; width: 1.35rem; margin: 1px 2px 1px 0; background: var(--tint); color: var(--tone);
+.legend { display: inline-block; margin-right: 0.75rem; }
+i { display: inline-block; width: 1.35rem; margin: 1px 2px 1px 0; background: var(--tint); color: var(--tone);
   border-radius: 4px; font: normal 0.8125rem/1.35rem system-ui, sans-serif; text-align: center; }
 .cell b { margin-left: 0.4rem; color: var(--tone); font-size: 0.8125rem; }
 .crowded .columns { display: none; }

@@ -1,0 +1,47 @@
+// A run folder made from given rows, for tests and benchmarks of the views.
+import { join } from 'node:path';
+import { RunFolder } from '../lib/records/folder.ts';
+import { writeLog } from '../lib/records/log-writer.ts';
+import { freeze, PLAN_FORMAT } from '../lib/records/plan.ts';
+import { reportText } from '../lib/records/report.ts';
+import { type Row, ROWS_FORMAT } from '../lib/records/rows.ts';
+import { analyzeGrades } from '../lib/stages/analyze.ts';
+import { gradeRun } from '../lib/stages/grade.ts';
+import { scratchDir } from '../lib/trials/workspace.ts';
+
+type Maker = (kase: number, arm: number, store: (text: string) => string) => Partial<Row> | undefined;
+
+/** Gives a folder that holds `run`. A row is correct if its `score` is 1, and missing if `rowOf` gives none. */
+export async function madeRun(ids: string[], rowOf: Maker, arms = ['old', 'new']): Promise<string> {
+  const dir = scratchDir(), folder = new RunFolder(join(dir, 'run'));
+  const frozen = freeze({
+    format: PLAN_FORMAT,
+    name: 'made',
+    imported: 'a test',
+    arms: arms.map((name) => ({ name, prompt: '', generator: { type: 'external' } })),
+    grader: { type: 'exact' },
+    cases: ids.map((id, at) => ({ id, stratum: at % 2 ? 'odd' : 'even', vars: {}, key: {} })),
+    order: [...ids.keys()],
+    pins: {},
+  });
+  folder.savePlan(frozen);
+  await writeLog<Row>(
+    folder,
+    folder.path('rows.jsonl'),
+    { format: ROWS_FORMAT, input: frozen.hash },
+    frozen,
+    (emit) => {
+      for (const [kase, id] of ids.entries()) {
+        for (const [at, arm] of arms.entries()) {
+          const row = rowOf(kase, at, (text) => folder.blobs.put(text));
+          if (row) emit({ type: 'row', case: id, arm, repeat: 1, answer: '', ...row });
+        }
+      }
+    },
+  );
+  await gradeRun(folder, frozen);
+  folder.saveReport(reportText(await analyzeGrades(await folder.readGrades(frozen))));
+  return dir;
+}
+
+export const numbered = (count: number): string[] => Array.from({ length: count }, (_, at) => `c${at}`);
