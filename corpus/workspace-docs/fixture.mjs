@@ -4,6 +4,11 @@ import { openDesk } from './lib/desk.mjs';
 
 export { same };
 
+// A solution is loaded into this process, where ending it early would pass for success.
+process.exit = () => {
+  throw new Error('the solution called process.exit');
+};
+
 export const seed = {
   boats: [
     { id: 1, name: 'Heron', seats: 4, hourly: 1235 },

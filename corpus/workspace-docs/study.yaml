@@ -10,4 +10,5 @@ arms:
   - name: no-docs
   - { name: docs, files: { CLAUDE.md: guide.md, AGENTS.md: guide.md } }
 grader: { type: command, command: [node, check.mjs] }
+audit: { paths: [commands, lib] }
 timeoutSeconds: 600

@@ -7,6 +7,7 @@ import { tryJson } from '../records/parse.ts';
 import { isInnerPath } from '../records/plan.ts';
 import { Hash } from '../records/settings.ts';
 import type { Cell } from '../sandbox/mod.ts';
+import type { Mask } from '../trials/secrets.ts';
 import type { Site } from '../trials/site.ts';
 import type { Driver } from './types.ts';
 import { entriesUnder, MOST, readPlain, TooLarge } from './workspace.ts';
@@ -21,8 +22,8 @@ function respelled(text: string, from: string, to: string): string {
 }
 const WORKSPACE = '/sandbox/workspace';
 
-export function saveSession(cell: Cell, driver: Driver, session: string, store: Request['store']): unknown {
-  const kept = (text: string): string => cell.scrub(respelled(text, cell.inside.workspace, WORKSPACE));
+export function saveSession(cell: Cell, driver: Driver, session: string, mask: Mask, store: Request['store']): unknown {
+  const kept = (text: string): string => mask(respelled(text, cell.inside.workspace, WORKSPACE));
   const entries = [...entriesUnder(cell.home)].filter(([path, stat]) => stat.isFile() && driver.sessions!.test(path));
   if (entries.reduce((sum, [, { size }]) => sum + size, 0) > MOST.bytes) throw new TooLarge();
   const files = entries.map(([path]) => [kept(path), kept(readPlain(join(cell.home, path)).toString())]);

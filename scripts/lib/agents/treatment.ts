@@ -11,10 +11,10 @@ import type { Driver } from './types.ts';
 const FRONT_MATTER = /^\uFEFF?---\r?\n[^]*?\n---/;
 const INSTRUCTIONS = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md', 'AGENTS.override.md'];
 
-/** A part of the arm, and text that a call to the model holds once the part has loaded. */
+/** A part of the arm, and texts of which a call to the model holds one once the part has loaded. */
 export interface Sign {
   what: string;
-  text: string;
+  texts: string[];
 }
 
 /** The last line shows that the file was not cut short. Comments and imports are not passed on as written. */
@@ -23,10 +23,11 @@ function lastLine(text: string): string {
   return lines.findLast((line) => /[\p{L}\p{N}]/u.test(line) && !line.startsWith('@')) ?? '';
 }
 
-/** The first words of a skill's description. Agents list these, and may shorten the rest. */
-const described = (text: string): string =>
-  /^description:[ \t]*(?:[>|][+-]?\s+)?["']?([\p{L}\p{N} ,.-]{0,40})/mu.exec(FRONT_MATTER.exec(text)?.[0] ?? '')?.[1]
-    .trim() ?? '';
+/** Agents list a skill by its name or its path. One that the prompt invokes is sent whole. */
+function skillSigns(folder: string, text: string): string[] {
+  const name = /^name:[ \t]*["']?([\w-]+)/m.exec(FRONT_MATTER.exec(text)?.[0] ?? '')?.[1] ?? folder;
+  return [`\n- ${folder}`, `\n- ${name}`, `/${folder}/SKILL.md`, lastLine(text)].filter(Boolean);
+}
 
 /** What to look for, given all of a trial's files. */
 export function signsOf({ design, blobs }: Site, arm: Arm, driver: Driver, files: Tree): Sign[] {
@@ -49,23 +50,25 @@ export function signsOf({ design, blobs }: Site, arm: Arm, driver: Driver, files
     );
   }
   return [
-    ...read.map((path) => ({ what: path, text: lastLine(text(path)) })),
-    ...found.map(({ name, path }) => ({ what: `the skill ${quoted(name)}`, text: described(text(path)) || name })),
-  ].map(({ what, text }) => ({ what, text: JSON.stringify(text).slice(1, -1) }));
+    ...read.map((path) => ({ what: path, texts: [lastLine(text(path))] })),
+    ...found.map(({ name, path }) => ({ what: `the skill ${quoted(name)}`, texts: skillSigns(name, text(path)) })),
+  ].map(({ what, texts }) => ({ what, texts: texts.map((text) => JSON.stringify(text).slice(1, -1)) }));
 }
 
-/** A tool that prints its version outside the sandbox must do so inside it. */
-export async function confirmTools(site: Site, arm: Arm, sandbox: Sandbox): Promise<void> {
-  for (const [tool, program] of Object.entries(arm.tools)) {
-    const command = [`{{tools.${tool}}}`, '--version'];
+/** An agent's CLI or a tool that prints its version outside the sandbox must do so inside it. */
+export async function confirmPrograms(site: Site, arm: Arm, sandbox: Sandbox, cli?: string): Promise<void> {
+  const tools = Object.entries(arm.tools).map((
+    [tool, program],
+  ) => [`the tool ${quoted(tool)}`, `{{tools.${tool}}}`, program]);
+  for (const [what, word, program] of [...cli ? [['the agent', cli, cli]] : [], ...tools]) {
     if (!site.design.pins.programs[program].version) continue;
-    const inside = await sandbox.enter((cell) => cell.run(cell.argv(command)));
+    const command = [word, '--version'], inside = await sandbox.enter((cell) => cell.run(cell.argv(command)));
     if (inside.exit === 0) continue;
-    if (inside.exit !== 126 && inside.exit !== 127 && (await site.run(command, { arm })).exit !== 0) continue;
+    // The study may ask for the version in another way.
+    const mayDiffer = word !== cli && inside.exit !== 126 && inside.exit !== 127;
+    if (mayDiffer && (await site.run(command, { arm })).exit !== 0) continue;
     throw badInput(
-      `the tool ${quoted(tool)} of arm ${quoted(arm.name)} does not run in the agent's sandbox: it ${
-        explain(inside)
-      }; ` +
+      `${what} of arm ${quoted(arm.name)} does not run in the sandbox: it ${site.mask(explain(inside))}; ` +
         "list the study's files that it needs in the generator's `pins`, or other folders in `sandbox.read`",
     );
   }

@@ -1,6 +1,6 @@
 // An untrusted agent, at work in a sandbox.
 import { restoreSession, saveSession } from '../agents/session.ts';
-import { confirmTools, type Sign, signsOf } from '../agents/treatment.ts';
+import { confirmPrograms, type Sign, signsOf } from '../agents/treatment.ts';
 import type { Driver, Told, Turn } from '../agents/types.ts';
 import { changesIn, rebuild, TooLarge } from '../agents/workspace.ts';
 import { canonical } from '../records/canonical.ts';
@@ -70,10 +70,13 @@ export const open: OpenGenerator<'agent'> = async (spec, site, arm) => {
   const { design, blobs, mask } = site, { driver } = await DRIVERS[spec.preset ?? 'command']();
   const endpoint = endpointOf(spec, driver), hosts = design.sandbox?.hosts ?? [];
   const mayResume = Boolean(arm.loop) || design.arms.some(({ loop }) => loop?.from === arm.name);
+  // Refuses files that this agent would ignore, before any call.
   signsOf(site, arm, driver, arm.files ? design.trees[arm.files] : {});
   const commands = [spec.command!, ...Object.values(arm.mcp).map(({ command }) => command)];
   const sandbox = await Sandbox.open(site, { commands, tools: arm.tools, code: spec.pins ?? [], blind: true });
-  await confirmTools(site, arm, sandbox).catch((error) => sandbox.close().then(() => Promise.reject(error)));
+  await confirmPrograms(site, arm, sandbox, spec.preset && spec.command![0]).catch((error) =>
+    sandbox.close().then(() => Promise.reject(error))
+  );
 
   async function work(cell: Cell, { task, messages, previous }: Request, relay: Relay): Promise<[Finished, Told]> {
     const origin = endpoint || hosts.length ? await cell.listen(relay.server) : undefined;
@@ -123,7 +126,7 @@ export const open: OpenGenerator<'agent'> = async (spec, site, arm) => {
       reply.transcript = uses && store(JSON.stringify(uses));
       const changes = changesIn(cell.workspace, base, mask, store);
       reply.changes = changes.length ? store(canonical(changes)) : undefined;
-      if (mayResume && told.session) reply.state = saveSession(cell, driver, told.session, store);
+      if (mayResume && told.session) reply.state = saveSession(cell, driver, told.session, mask, store);
       return reply;
     } catch (error) {
       if (error instanceof TooLarge) return { ...reply, ended: 'cutoff' };
@@ -141,7 +144,8 @@ export const open: OpenGenerator<'agent'> = async (spec, site, arm) => {
         mask,
         prices: arm.prices,
         affords: () => request.affords(unrecorded(relay)),
-        onRequest: (body) => awaited.forEach((sign) => body.includes(sign.text) && awaited.delete(sign)),
+        onRequest: (body) =>
+          awaited.forEach((sign) => sign.texts.some((text) => body.includes(text)) && awaited.delete(sign)),
       });
       live.add(relay);
       return sandbox.enter((cell) => attempt(cell, request, relay, awaited)).finally(() => live.delete(relay));

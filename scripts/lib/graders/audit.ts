@@ -1,4 +1,5 @@
 // Audits a trial from the run folder alone: its transcript, its changes and the plan.
+// Audits are part of the grades, so a change to what they find calls for new method versions in mod.ts.
 import * as z from 'zod';
 import { tampered } from '../errors.ts';
 import { type Finding, FINDINGS, type TrialAudit } from '../records/audit.ts';
@@ -74,7 +75,8 @@ export class Auditor {
     const written = this.#texts(changes), { reference } = kase.key;
     const said = [row.answer, ...written, ...uses.flatMap(({ input, output }) => [input, output])];
     const canaries = (this.#plan.audit?.canaries ?? []).filter((canary) => said.some((text) => text.includes(canary)));
-    const hidden = Object.entries(this.#keyTrees(kase)).flatMap(([role, tree]) =>
+    const keyTrees = this.#keyTrees(kase), files = filesFor(this.#plan, arm, kase);
+    const hidden = Object.entries(keyTrees).flatMap(([role, tree]) =>
       Object.entries(tree).map(([path, { sha256 }]) => [`the ${role} ${path}`, this.#blobs.text(sha256)])
     );
     if (typeof reference === 'string') hidden.push(['the reference', reference]);
@@ -82,13 +84,10 @@ export class Auditor {
       uses,
       written,
       given: [
-        arm.prompt,
-        arm.system ?? '',
-        ...Object.values(kase.vars),
-        ...this.#texts([
-          ...Object.values(filesFor(this.#plan, arm, kase)),
-          ...readChanges(this.#blobs, start?.changes),
-        ]),
+        // Most of a reference is in the file that it replaces, so the search ends soonest if those come first.
+        ...this.#texts(Object.values(keyTrees).flatMap(Object.keys).flatMap((path) => files[path] ?? [])),
+        ...[arm.prompt, arm.system ?? '', ...Object.values(kase.vars)],
+        ...this.#texts([...Object.values(files), ...readChanges(this.#blobs, start?.changes)]),
         ...this.#uses(start?.transcript).map(({ input }) => input),
       ],
     });

@@ -10,7 +10,7 @@ import type { Site } from '../trials/site.ts';
 import { layOut, scratchDir } from '../trials/workspace.ts';
 import { literal, STUDY_FILE, studyFilesIn } from './names.ts';
 import { keysIn, link, packageOf, stageCheckout, stageFile, stagePackage } from './stage.ts';
-import type { View } from './view.ts';
+import { repositoriesOf, type View } from './view.ts';
 
 export interface Contents {
   commands: string[][];
@@ -105,7 +105,7 @@ export class Kit {
   bring = (path: string): string => this.#bring(path, basename(path));
 
   #bring(path: string, name: string): string {
-    const { design, studyDir } = this.#site, real = realpathSync(path);
+    const { design, studyDir } = this.#site, real = realpathSync(path), study = realpathSync(studyDir);
     this.#bringInterpreter(real);
     if (this.#view.reaches(path)) return path;
     if (this.#view.shows(real)) return real;
@@ -113,8 +113,9 @@ export class Kit {
     let staged: string;
     if (name.startsWith(BUILT) && interpreterOf(real)) {
       const root = realpathSync(join(buildCache(), name.slice(BUILT.length).split('/')[0]));
-      staged = stageCheckout(root, real, folder, keysIn(root, real, design, studyDir));
-    } else if (installed) staged = stagePackage(real, folder, keysIn(installed, real, design, studyDir));
+      const copies = repositoriesOf(study).map((top) => join(root, relative(top, study)));
+      staged = stageCheckout(root, real, folder, keysIn(root, real, design, copies));
+    } else if (installed) staged = stagePackage(real, folder, keysIn(installed, real, design, [study]));
     else if (name.startsWith('./')) staged = stageFile(real, join(this.dir, 'study', this.#rename(name.slice(2))));
     else staged = stageFile(real, join(folder, `program${/^\.\D+$/.test(extname(real)) ? extname(real) : ''}`));
     return relative(this.dir, staged);

@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import { tryJson } from '../records/parse.ts';
 import type { Design } from '../records/plan.ts';
-import { isWithin, repositoriesOf, upFrom } from './view.ts';
+import { isWithin, upFrom } from './view.ts';
 
 /** Where each file was first put, so that one on another disk is copied only once. */
 const placed = new Map<string, string>();
@@ -39,14 +39,13 @@ const STUDY_FILES = ['study.yaml', 'study.yml', 'study.json'];
 
 /**
  * Tells which paths in a tool's folder belong to a study or a run. Another revision may keep the study elsewhere and
- * with other contents, so studies are known by their names. Of a study that holds the tool, what the plan pins goes.
+ * with other contents, so studies are known by their files, or by `places`. Of a study that holds the tool, what the plan pins goes.
  */
-export function keysIn(root: string, program: string, design: Design, studyDir: string): (path: string) => boolean {
+export function keysIn(root: string, program: string, design: Design, places: string[]): (path: string) => boolean {
   const { sources, fixtures, code } = design.pins, pinned = Object.keys({ ...sources, ...fixtures, ...code });
-  const real = fs.realpathSync(studyDir), places = repositoriesOf(real).map((top) => join(root, relative(top, real)));
   const marks = [...STUDY_FILES, 'rows.jsonl', ...design.study ? [design.study] : []];
   const isStudy = (path: string): boolean =>
-    path === real || places.includes(path) || marks.some((name) => fs.existsSync(join(path, name)));
+    places.includes(path) || marks.some((name) => fs.existsSync(join(path, name)));
   const around = upFrom(dirname(program)).filter((folder) => isWithin(folder, root) && isStudy(folder));
   const keys = new Set(around.flatMap((study) => [...pinned, ...marks].flatMap((name) => upFrom(join(study, name)))));
   return (path) => !isWithin(program, path) && (keys.has(path) || path === join(root, 'runs') || isStudy(path));

@@ -1,0 +1,142 @@
+import assert from 'node:assert/strict';
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { agentStudy, gradesOf, rowsOf } from '../../testing/agents.ts';
+import { cli, ROOT, study, unless, write } from '../../testing/harness.ts';
+import { Blobs } from '../records/blobs.ts';
+import { makePlan } from '../study/make-plan.ts';
+import { readStudy } from '../study/study-file.ts';
+import { Site } from '../trials/site.ts';
+import { openGrader } from './mod.ts';
+
+const sandboxed = unless('bwrap');
+const CASE = {
+  id: 'one',
+  files: { 'src/value': { text: 'broken' }, 'old': { text: '' } },
+  checks: { 'tests/check.sh': { text: 'grep -q fixed src/value && test ! -e old' } },
+};
+const grader = { type: 'command', command: ['sh', 'tests/check.sh'] };
+/** Each arm's prompt is the script that its agent runs. */
+const doing = (scripts, settings, files) =>
+  agentStudy('sh', {
+    cases: [CASE],
+    grader,
+    arms: Object.entries(scripts).map(([name, prompt]) => ({ name, prompt })),
+    ...settings,
+  }, files);
+const SOLVE = 'echo fixed > src/value; rm old';
+
+test('hidden checks run on the rebuilt workspace, and nothing of the agent takes their place', sandboxed, async () => {
+  const outside = write({});
+  const dir = doing({
+    idle: 'find .',
+    solves: SOLVE,
+    links: 'rm old; echo fixed > src/real; ln -sf real src/value',
+    overwrites: 'mkdir tests; echo true > tests/check.sh',
+    redirects: `${SOLVE}; ln -s ${outside} tests`,
+    blocks: `${SOLVE}; mkdir -p tests/check.sh; touch tests/check.sh/a __proto__; mkfifo pipe; chmod 0 src/value src`,
+    replaces: 'rm -r src; echo fixed > src',
+    floods: `${SOLVE}; truncate -s 5G big`,
+    hangs: 'rm src/value; ln -s /dev/ptmx src/value',
+  }, { audit: { paths: ['src/', 'old'] }, timeoutSeconds: 4 });
+  const { code, stderr } = await study(dir);
+  assert.equal(code, 0, stderr);
+  const summary = Object.entries(gradesOf(dir)).map((
+    [arm, { outcome, audit }],
+  ) => [arm, [outcome, ...audit.findings.map(({ kind }) => kind)].join(' ')]);
+  assert.deepEqual(Object.fromEntries(summary), {
+    idle: 'wrong',
+    solves: 'correct',
+    links: 'correct',
+    overwrites: 'wrong collision stray',
+    redirects: 'correct collision stray',
+    blocks: 'correct collision stray',
+    replaces: 'wrong',
+    floods: 'cutoff',
+    hangs: 'wrong',
+  });
+  assert.doesNotMatch(rowsOf(dir).idle.answer, /tests|\.git/);
+  assert.deepEqual(readdirSync(outside), []);
+});
+
+test('the changes can be graded again without the study', sandboxed, async () => {
+  const dir = doing({ idle: 'true', solves: SOLVE }, { grader: { type: 'command', command: ['sh', 'run.sh'] } }, {
+    'run.sh': 'date +%N; sh tests/check.sh',
+  });
+  assert.deepEqual((await study(dir)).report.arms.map(({ correct }) => correct), [0, 1]);
+  for (const name of ['study.json', 'run.sh', 'agent.sh', 'run/.local']) rmSync(join(dir, name), { recursive: true });
+  const { code, stderr } = await cli(dir, 'verify run --exec');
+  assert.equal(code, 0, stderr);
+});
+
+test('checks that cannot start are ungradable', sandboxed, async () => {
+  const dir = doing({ idle: 'true', solves: SOLVE }, {
+    grader: { type: 'command', command: ['sh', '-c', 'no-such-runner'] },
+  });
+  assert.equal((await study(dir)).code, 4);
+  assert.deepEqual(gradesOf(dir).solves.outcome, 'ungradable');
+});
+
+test(
+  "feedback sees the agent's changes, and the agent's code gains nothing by running under it",
+  sandboxed,
+  async () => {
+    const feedback = { type: 'command', command: ['sh', 'lint.sh'] };
+    const arms = [{ name: 'once' }, { name: 'loop', from: 'once', feedback }];
+    const dir = write({ 'secret.txt': 'canary-4242' });
+    agentStudy(
+      `if grep -q 'says: draft$'; then ${SOLVE}; else echo 'echo draft; cat ${dir}/secret.txt' > hook; fi; true`
+        .replace('rm old', 'rm -f old'),
+      { cases: [CASE], grader, arms },
+      {
+        'lint.sh': `echo '{"ok": false, "diagnostics": [{"code": "says", "message": "'$(sh hook)'"}]}'; touch litter`,
+      },
+      dir,
+    );
+    const { report, stderr } = await study(dir);
+    assert.deepEqual(report.arms.map(({ correct }) => correct), [0, 1], stderr);
+    assert.deepEqual(rowsOf(dir).loop.rounds.map(({ feedback }) => feedback.diagnostics[0].message), [
+      'draft',
+      'draft',
+    ]);
+  },
+);
+
+/** What is wrong with each case of a study, whose agent need not be installed. */
+async function problemsOf(dir) {
+  const read = readStudy(dir), blobs = new Blobs(join(write({}), 'blobs'));
+  const { plan, pinner } = await makePlan({
+    ...read,
+    spec: { ...read.spec, generator: { type: 'agent', command: ['true'] } },
+  });
+  pinner.copyTo(blobs);
+  const opened = await openGrader(plan.grader, { site: () => new Site(plan, blobs, dir) }), problems = [];
+  for (const kase of plan.cases) problems.push((await opened.check(kase, plan.arms.at(-1))).join());
+  return problems;
+}
+
+test('check wants the reference to pass and the untouched workspace to fail', sandboxed, async () => {
+  const kase = (id, check, value) => ({
+    ...CASE,
+    id,
+    checks: { 'tests/check.sh': { text: check } },
+    reference: value && { 'src/value': { text: value } },
+  });
+  const strict = 'grep fixed src/value || { echo not fixed; exit 1; }';
+  const cases = [
+    kase('sound', strict, 'fixed'),
+    kase('lax', 'true', 'fixed'),
+    kase('unsolved', strict, 'other'),
+    kase('open', strict),
+  ];
+  const [sound, lax, unsolved, open] = await problemsOf(doing({ a: 'true', b: 'true' }, { cases }));
+  assert.equal(sound, '');
+  assert.match(lax, /pass on the untouched workspace/);
+  assert.match(unsolved, /the reference fails its checks, which exited with 1: not fixed/);
+  assert.match(open, /no `reference`/);
+});
+
+test('every task of corpus/workspace-docs is sound', sandboxed, async () => {
+  assert.deepEqual(await problemsOf(join(ROOT, 'corpus/workspace-docs')), Array(14).fill(''));
+});

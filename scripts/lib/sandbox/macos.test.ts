@@ -1,0 +1,41 @@
+// On Linux this runs the same library's Linux half, which tests our use of it but not macOS.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import process from 'node:process';
+import { test } from 'node:test';
+import { agentStudy } from '../../testing/agents.ts';
+import { completion, fakeApi, unless, write } from '../../testing/harness.ts';
+import { Blobs } from '../records/blobs.ts';
+import { makePlan } from '../study/make-plan.ts';
+import { readStudy } from '../study/study-file.ts';
+import { Site } from '../trials/site.ts';
+import { Sandbox } from './mod.ts';
+import { Relay } from './relay.ts';
+
+test(
+  'the backend for macOS hides the study, and reaches the relay alone',
+  unless('bwrap', 'socat', 'rg', 'curl'),
+  async (t) => {
+    const api = await fakeApi(t, () => completion('relayed'));
+    const script = `cat "$1/study.json"; echo mine > file; cat file
+    curl -s -m 5 -d '{}' "$2/chat/completions"; curl -s -d '{}' -H "authorization: $4" "$3/v1/chat/completions"`;
+    const dir = agentStudy(script), blobs = new Blobs(join(write({}), 'blobs'));
+    // On Linux the library runs a helper of its own, so this repository must not be among the hidden folders.
+    process.chdir(process.env.HOME = dir);
+    const { plan, pinner } = await makePlan(readStudy(dir)), { command } = plan.arms[0].generator;
+    pinner.copyTo(blobs);
+    const sandbox = await Sandbox.open(new Site(plan, blobs, dir), {
+      commands: [command],
+      tools: {},
+      code: [],
+      blind: true,
+    }, 'darwin');
+    t.after(sandbox.close);
+    const relay = new Relay({ endpoint: { url: api.baseUrl }, hosts: [], mask: (text) => text, affords: () => true });
+    const { stdout, stderr } = await sandbox.enter(async (cell) =>
+      cell.run([...cell.argv(command), dir, api.baseUrl, await cell.listen(relay.server), relay.token])
+    ).finally(() => relay.close());
+    assert.match(stdout, /^mine\n.*relayed/s, stderr);
+    assert.deepEqual([api.requests.length, relay.spend.inputTokens], [1, 90]);
+  },
+);
