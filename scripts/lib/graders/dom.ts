@@ -2,11 +2,12 @@ import { type Dom, openDom } from '../dom/mod.ts';
 import type { DomTask, Scenarios } from '../dom/task.ts';
 import { unfenced } from '../generators/reply.ts';
 import type { Arm, Case } from '../records/plan.ts';
+import { lookUp } from '../study/template.ts';
 import type { OpenGrader } from './types.ts';
 
-const taskOf = ({ vars, key }: Case): DomTask => ({
-  html: vars.html,
-  on: vars.on,
+const taskOf = ({ key, ...task }: Case): DomTask => ({
+  html: lookUp('html', { task })!,
+  on: lookUp('on', { task }),
   reference: key.reference as string,
   scenarios: key.scenarios as Scenarios,
 });

@@ -1,6 +1,7 @@
 // What each grader needs of a case, checked before any call.
 import type { Case } from '../records/plan.ts';
 import type { GraderOf, GraderSpec } from '../records/settings.ts';
+import { lookUp } from '../study/template.ts';
 import { quoted } from '../words.ts';
 import { acceptedBy, matchesAny } from './exact.ts';
 import { numbersIn } from './number.ts';
@@ -24,8 +25,8 @@ function patternProblem(source: string, flags?: string): string | undefined {
 }
 
 /** Says what is wrong, in words that follow the case's name. */
-export function keyProblem(grader: GraderSpec, { key, vars }: Omit<Case, 'id'>): string | undefined {
-  const accepted = acceptedBy(key);
+export function keyProblem(grader: GraderSpec, task: Case): string | undefined {
+  const { key } = task, accepted = acceptedBy(key);
   if (key.stale?.some((old) => matchesAny(old, accepted))) return 'lists its answer as stale too; remove one';
   if (key.checks && grader.type !== 'command') {
     return 'has `checks`, which only a command grader runs; change the grader';
@@ -42,7 +43,11 @@ export function keyProblem(grader: GraderSpec, { key, vars }: Omit<Case, 'id'>):
       // A pattern that captures nothing may be the whole test.
       return new RegExp(`${grader.pattern}|`).exec('')!.length > 1 ? first(() => undefined) : undefined;
     case 'dom': {
-      const lacking = Object.entries({ html: vars.html, reference: key.reference, scenarios: key.scenarios })
+      const lacking = Object.entries({
+        html: lookUp('html', { task }),
+        reference: key.reference,
+        scenarios: key.scenarios,
+      })
         .find(([name, value]) => !value || (name === 'reference' && typeof value !== 'string'));
       return lacking && `has no \`${lacking[0]}\`, which the DOM grader needs; add it`;
     }

@@ -6,7 +6,7 @@ import type { OpenGrader } from './types.ts';
 function pattern(group: string, point: string): RegExp {
   const gap = `[${group}\\u00a0\\u2009\\u202f]`;
   const digits = `(?<whole>[1-9]\\d{0,2}(?:${gap}\\d{3})+(?!\\d)|\\d+|(?<![\\p{L}.])(?=[${point}]\\d))`;
-  const fraction = `(?:(?:[${point}]|[${group}](?!\\d+[${group}]\\d))(?<fraction>\\d+))?`;
+  const fraction = `(?:(?:[${point}]|(?<!\\d[${group}]\\d{1,2})[${group}](?!\\d+[${group}]\\d))(?<fraction>\\d+))?`;
   const tail = '(?:[eE](?<power>[+-]?\\d{1,3})(?!\\d)|/(?<divisor>\\d+))?';
   return new RegExp(`(?<sign>(?<![\\p{L}\\p{N})])[-−–]\\p{Sc}?)?${digits}${fraction}${tail}`, 'gu');
 }

@@ -119,13 +119,20 @@ export const Budget = z.strictObject({
 });
 export type Budget = z.infer<typeof Budget>;
 
+/** A bare date is midnight in UTC. A time with no zone would differ between machines, and is refused. */
+const Clock = z.string()
+  .transform((typed) =>
+    typed.replace(/^[\d-]{10}$/, '$&T00:00:00Z').replace(' ', 'T').replace(/ ?([+-]\d\d):?(\d\d)$/, '$1:$2')
+  )
+  .pipe(z.iso.datetime({ offset: true, error: 'give a time with its zone, such as 2026-09-26T12:00:00Z' }));
+
 /** The fields that pass from a study to its plan unchanged. */
 export const protocol = {
   name: Name,
   question: z.string().optional(),
   repeats: z.int().positive().default(1),
   seed: z.int32().default(1),
-  clock: z.iso.datetime({ offset: true, error: 'give a time such as 2026-09-26T12:00:00Z' }).optional(),
+  clock: Clock.optional(),
   timeoutSeconds: positive.max(86_400).default(120),
   retries: z.int().min(0).max(100).default(8),
   budget: Budget.default({}),

@@ -39,15 +39,14 @@ export interface Cases {
 const sourceId = (file: string, tree: Tree = {}): string =>
   Object.hasOwn(tree, file) ? file : Object.keys(tree).find((path) => tree[path].from === file) ?? file;
 
-function variablesOf({ fields, native }: Entry): Record<string, string> {
+/** Variables keep their names as typed, which is how a command grader expects them. */
+function variablesOf({ fields, names, native }: Entry): Record<string, string> {
   const vars: Record<string, string> = {};
-  for (const name in fields) {
+  for (const typed of names) {
+    const name = fieldName(typed), value = Object.hasOwn(fields, name) ? fields[name] : undefined;
     // Beside `evidence`, the supporting quote is part of the key.
-    if (RESERVED.has(name) || (name === 'quote' && fields.evidence)) continue;
-    const value = fields[name];
-    vars[name] = typeof value === 'string'
-      ? value
-      : JSON.stringify(Object.entries(native!).find(([key]) => fieldName(key) === name)![1]);
+    if (value === undefined || RESERVED.has(name) || (name === 'quote' && fields.evidence)) continue;
+    vars[typed.trim()] = typeof value === 'string' ? value : JSON.stringify(native![typed]);
   }
   return vars;
 }
@@ -80,6 +79,7 @@ export function readCases(study: Study, pinner: Pinner, variables: string[] = []
   );
   const most = Math.floor(LIMITS.rows / Math.max(1, spec.arms.length) / spec.repeats);
   const cases: Case[] = [], places: string[] = [], taken = new Map<string, number>();
+  const strata = new Map<string, string>();
   let numbered: boolean | undefined;
   for (const entry of entries) {
     const { place } = entry;
@@ -100,6 +100,11 @@ export function readCases(study: Study, pinner: Pinner, variables: string[] = []
     }
     const problem = keyProblem(spec.grader, kase);
     if (problem) throw badInput(`${place}: case ${quoted(kase.id)} ${problem}`);
+    if (kase.stratum) {
+      // "Europe" and "europe" are one stratum, under its first spelling.
+      const name = fieldName(kase.stratum);
+      strata.set(name, kase.stratum = strata.get(name) ?? kase.stratum);
+    }
     taken.set(kase.id, cases.length);
     cases.push(kase);
     places.push(place);

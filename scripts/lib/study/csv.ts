@@ -1,6 +1,7 @@
 import { CsvError, type Options, parse } from 'csv-parse/sync';
 import { badInput } from '../errors.ts';
 import { quoted } from '../words.ts';
+import type { Entry } from './entry.ts';
 import { fieldName } from './template.ts';
 
 const SEPARATORS = [',', ';', '\t', '|'];
@@ -23,7 +24,7 @@ function findHeader(text: string, expected: Set<string>): { delimiter: string; l
 }
 
 /** The rows of a spreadsheet's export by column name. An empty cell is an absent field. */
-export function* csvRows(text: string, path: string, expected: string[]): Generator<[number, Record<string, string>]> {
+export function* csvRows(text: string, path: string, expected: string[]): Generator<Entry> {
   const { delimiter, line: above, offset } = findHeader(text, new Set(expected.map(fieldName)));
   let rows: string[][];
   try {
@@ -55,6 +56,6 @@ export function* csvRows(text: string, path: string, expected: string[]): Genera
       }
       if (cell && header[at]) fields[header[at]] = cell;
     });
-    yield [line, fields];
+    yield { place: `${path}:${line}`, fields, names: rows[0] };
   }
 }

@@ -4,20 +4,12 @@ import { badInput, messageOf } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import { clip, quoted } from '../words.ts';
 import { csvRows } from './csv.ts';
+import type { Entry, Fields } from './entry.ts';
 import { fieldName } from './template.ts';
 import { readLines, readText } from './text.ts';
 import { Yaml } from './yaml.ts';
 
-type Fields = Record<string, unknown>;
-
-export interface Entry {
-  /** File and line. */
-  place: string;
-  /** By `fieldName`, with every number and boolean as the text that was typed. */
-  fields: Fields;
-  /** The fields with their JSON types, under their own names. Absent for a spreadsheet's row. */
-  native?: Fields;
-}
+export type { Entry };
 
 export const isFields = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -37,7 +29,7 @@ export function entryOf(typed: unknown, native: unknown, place: string): Entry {
     if (Object.hasOwn(fields, name)) throw badInput(`${place}: two fields are named ${quoted(name)}; rename one`);
     if (typed[key] !== null && name !== '__proto__') fields[name] = typed[key];
   }
-  return { place, fields, native: native as Fields };
+  return { place, fields, names: Object.keys(typed), native: native as Fields };
 }
 
 const JSON_SCALAR = /("[^"\\]*(?:\\.[^"\\]*)*")|-?\d[\d.eE+-]*|true|false/g;
@@ -78,8 +70,6 @@ export function* readEntries(path: string, expected: string[], unwrap: Unwrap = 
     const native = unwrap(yaml.value());
     yield* listed(unwrap(yaml.value(() => true)), native, path, (at) => yaml.place([at]));
   } else if (['.csv', '.tsv', '.txt'].includes(kind)) {
-    for (const [line, fields] of csvRows(readText(path, LIMITS.casesBytes), path, expected)) {
-      yield { place: `${path}:${line}`, fields };
-    }
+    yield* csvRows(readText(path, LIMITS.casesBytes), path, expected);
   } else throw badInput(`${path}: cannot read this kind of file; save it as .csv, .tsv, .jsonl, .json or .yaml`);
 }

@@ -52,6 +52,7 @@ export function* readRecorded(path: string): Generator<Saved> {
   let hasAnswers = false;
   for (const { fields, native, place } of readEntries(path, ['case', 'arm', 'repeat', 'answer'], unwrap)) {
     if (!native) fields.evidence = cellList(fields.evidence);
+    fields.costusd ??= fields['cost usd'] ?? fields.cost_usd;
     const { case: id, arm, repeat, round, costusd, ...reply } = validate(Line, fields, place);
     if ((reply.answer?.length ?? 0) > LIMITS.outputBytes) {
       throw badInput(`${place}: the answer is over the limit of ${mebibytes(LIMITS.outputBytes)}; shorten it`);

@@ -3,7 +3,8 @@ import type { Task } from '../records/plan.ts';
 const PLACEHOLDER = /\{\{\s*([\p{L}_][\p{L}\p{M}\p{N}_.-]*(?: [\p{L}\p{M}\p{N}_.-]+)*)\s*\}\}/gu;
 
 /** Names of fields and variables ignore case and outer spaces, as spreadsheet headers do. */
-export const fieldName = (typed: string): string => typed.trim().normalize().toLowerCase();
+export const fieldName = (typed: string): string =>
+  /^[a-z]*$/.test(typed) ? typed : typed.trim().normalize().toLowerCase();
 
 export const namesIn = (template: string): string[] => [...template.matchAll(PLACEHOLDER)].map(([, name]) => name);
 
@@ -21,7 +22,8 @@ export function lookUp(typed: string, { task, clock, places }: Values): string |
   const found = own(places, typed) ?? own(task?.vars, typed);
   if (found !== undefined) return found;
   const name = fieldName(typed);
-  return own(task?.vars, name) ?? own({ id: task?.id, stratum: task?.stratum, clock }, name);
+  const spelling = Object.keys(task?.vars ?? {}).find((other) => fieldName(other) === name);
+  return own(task?.vars, spelling ?? name) ?? own({ id: task?.id, stratum: task?.stratum, clock }, name);
 }
 
 /** One pass: a value is never read as a template itself. */

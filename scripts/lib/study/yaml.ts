@@ -1,5 +1,5 @@
 import { type Document, isMap, isPair, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
-import { badInput, messageOf } from '../errors.ts';
+import { badInput, messageOf, UserError } from '../errors.ts';
 
 export type Path = readonly PropertyKey[];
 
@@ -53,8 +53,8 @@ export class Yaml {
       });
       return this.#document.toJS({ maxAliasCount: 10_000 });
     } catch (error) {
-      if (!(error instanceof RangeError || error instanceof ReferenceError)) throw error;
-      throw badInput(`${this.#name}: ${messageOf(error)}; check its nesting, and quote a value that starts with *`);
+      if (error instanceof UserError) throw error;
+      throw badInput(`${this.#name}: ${messageOf(error)}; quote a value that starts with * or <<`);
     }
   }
 }
