@@ -87,6 +87,8 @@ const Plan = z.object({
   /** The kind of file that the results were imported from. Its rows carry their own scores. */
   imported: z.string().optional(),
   smoke: z.literal(true).optional(),
+  /** The version of the words that armslength puts around a prompt. */
+  wording: z.int().default(1),
   /** Whether replies are asked to cite their sources. */
   cite: z.literal(true).optional(),
   arms: z.array(Arm).min(2).max(LIMITS.arms),

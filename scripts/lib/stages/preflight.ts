@@ -5,6 +5,7 @@ import { canonical } from '../records/canonical.ts';
 import type { Plan } from '../records/plan.ts';
 import type { Budget } from '../records/settings.ts';
 import type { Ledger } from '../trials/ledger.ts';
+import { WORDING } from '../trials/prompt.ts';
 import type { Site } from '../trials/site.ts';
 import { some } from '../words.ts';
 import { changesBetween } from './changes.ts';
@@ -12,6 +13,9 @@ import { changesBetween } from './changes.ts';
 /** Refuses drift. The study file alone may have changed, and only in its budget, which is then given. */
 export async function refuseDrift(site: Site, plan: Plan): Promise<Budget | undefined> {
   const { drift } = site, { [plan.study ?? '']: studyHash, ...sources } = plan.pins.sources;
+  if (plan.wording !== WORDING) {
+    throw tampered('this release words its prompts differently; finish the run with the release that planned it');
+  }
   drift.checkCode();
   if (!site.hasStudy || !plan.study) return undefined;
   drift.checkFiles({ ...sources, ...plan.pins.fixtures });

@@ -1,5 +1,6 @@
 import { permutation } from '../random.ts';
 import { type Arm, freeze, type Frozen, PLAN_FORMAT, supports } from '../records/plan.ts';
+import { WORDING } from '../trials/prompt.ts';
 import { ArmReader } from './arms.ts';
 import { readCases } from './cases.ts';
 import { namesInTrees, pinGrader } from './generators.ts';
@@ -50,6 +51,7 @@ export async function makePlan(study: Study, { smoke, say = () => {} }: PlanOpti
     ...(smoke && { smoke, repeats: 1, stopEarly: false }),
     format: PLAN_FORMAT,
     study: studyName,
+    wording: WORDING,
     cite: cases.some(({ key }) => key.evidence) || undefined,
     arms,
     grader,
