@@ -106,6 +106,7 @@ export async function openChromium(setup: Setup, assets: string): Promise<Engine
   }
 
   async function run(job: Job): Promise<Result> {
+    const isFresh = !tab;
     if (!tab) await load(tab = await openTab(browser));
     const done = new AbortController();
     const result = await Promise.race([evaluate(tab, job), tab.crashed, overrun(monitor, done.signal)])
@@ -113,11 +114,11 @@ export async function openChromium(setup: Setup, assets: string): Promise<Engine
         if (!browser.isConnected()) throw error;
         return EXCEEDED;
       }).finally(() => done.abort());
-    if (result.exceeded) {
-      await tab.page.context().close();
-      tab = undefined;
-    }
-    return result;
+    if (!result.exceeded) return result;
+    await tab.page.context().close();
+    tab = undefined;
+    // A tab's memory grows over hundreds of pages, so only a fresh one shows that the job is to blame.
+    return isFresh ? result : run(job);
   }
 
   return { run: (job) => inTurn(run, job), close: () => browser.close() };
