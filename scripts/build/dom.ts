@@ -19,10 +19,15 @@ const withoutParsers: Plugin = {
   },
 };
 
-export async function buildDom(outdir: string): Promise<void> {
+/** Gives the files that went into it. */
+export async function buildDom(outdir: string): Promise<string[]> {
   const folder = join(outdir, 'dom');
   await mkdir(folder, { recursive: true });
-  const copy = (name: string, to: string) => copyFile(createRequire(import.meta.url).resolve(name), join(folder, to));
+  async function copy(name: string, to: string): Promise<string[]> {
+    const path = createRequire(import.meta.url).resolve(name);
+    await copyFile(path, join(folder, to));
+    return [path];
+  }
   const bundle = (entry: string, to: string, options: BuildOptions) =>
     build({
       entryPoints: [source(entry)],
@@ -31,10 +36,11 @@ export async function buildDom(outdir: string): Promise<void> {
       minify: true,
       target: 'es2023',
       ...options,
-    });
+      metafile: true,
+    }).then(({ metafile }) => Object.keys(metafile.inputs));
   const inPage: BuildOptions = { format: 'iife', globalName: 'harness' };
   const onHost: BuildOptions = { format: 'esm', platform: 'node' };
-  await Promise.all([
+  const inputs = await Promise.all([
     bundle('page/browser.ts', 'browser.js', inPage),
     bundle('quickjs/guest.ts', 'guest.js', { ...inPage, plugins: [withoutParsers] }),
     bundle('quickjs/child.ts', 'sandbox.mjs', onHost),
@@ -42,4 +48,5 @@ export async function buildDom(outdir: string): Promise<void> {
     bundle('javascript.ts', 'javascript.mjs', onHost),
     copy('hyperscript.org', 'hyperscript.js'),
   ]);
+  return inputs.flat();
 }

@@ -1,18 +1,33 @@
 // Bundles each command into one file under dist/, with nothing to install beside it.
 import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import process from 'node:process';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { build, type Plugin } from 'esbuild';
 import { studyJsonSchema } from '../lib/study/json-schema.ts';
 import { buildDom } from './dom.ts';
+import { notices } from './notices.ts';
 
 const scripts = fileURLToPath(new URL('..', import.meta.url));
 const outdir = process.argv[2] ?? join(scripts, '..', 'dist');
 
+const sourcesIn = (dir: string): string[] =>
+  readdirSync(dir).filter((name) => /^[a-z-]+\.ts$/.test(name)).map((name) => join(dir, name));
+
+/** Heavy libraries stay out of the commands' files, and are loaded from beside them. */
+const partsApart: Plugin = {
+  name: 'parts-apart',
+  setup: (bundler) =>
+    bundler.onResolve(
+      { filter: /^\.\.\/parts\// },
+      ({ path }) => ({ path: `./${basename(path, '.ts')}.mjs`, external: true }),
+    ),
+};
+
 rmSync(outdir, { recursive: true, force: true });
-await build({
-  entryPoints: readdirSync(scripts).filter((name) => /^[a-z]+\.ts$/.test(name)).map((name) => join(scripts, name)),
+const { metafile } = await build({
+  entryPoints: [scripts, join(scripts, 'lib/parts')].flatMap(sourcesIn),
+  entryNames: '[name]',
   outdir,
   outExtension: { '.js': '.mjs' },
   bundle: true,
@@ -21,15 +36,19 @@ await build({
   platform: 'node',
   format: 'esm',
   target: 'node20',
-  external: ['playwright-core', 'bullmq', 'ioredis', '@anthropic-ai/sandbox-runtime', '@modelcontextprotocol/*'],
-  // Debug switches that libraries read as they load would make Deno ask for the environment.
-  define: Object.fromEntries(
-    ['_ISEXE_TEST_PLATFORM_', 'LOG_STREAM', 'LOG_TOKENS'].map((name) => [`process.env.${name}`, '""']),
-  ),
+  external: ['playwright-core', 'bullmq', 'ioredis', '@anthropic-ai/sandbox-runtime'],
+  plugins: [partsApart],
+  // These two read debug switches from the environment, for which Deno would have to ask.
+  alias: { yaml: join(scripts, '../node_modules/yaml/browser/index.js') },
+  define: { 'process.env._ISEXE_TEST_PLATFORM_': '""' },
   // Bundled CommonJS packages ask for Node's own modules with `require`.
   banner: { js: 'const require = (name) => process.getBuiltinModule(name);' },
+  metafile: true,
   logLevel: 'warning',
 });
-await buildDom(outdir);
+writeFileSync(
+  join(outdir, 'THIRD-PARTY-NOTICES.txt'),
+  notices([...Object.keys(metafile.inputs), ...await buildDom(outdir)]),
+);
 writeFileSync(join(outdir, 'study.schema.json'), studyJsonSchema());
 chmodSync(join(outdir, 'armslength.mjs'), 0o755);

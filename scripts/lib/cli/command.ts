@@ -130,6 +130,7 @@ function asUserError(error: unknown): UserError | undefined {
       EXIT.incomplete,
     );
   }
+  if (code === 'ERR_MODULE_NOT_FOUND') return badInput(`this needs the installed package (${messageOf(error)})`);
   const isRefusal = /^E[A-Z]+$/.test(code) || (error as Error)?.name === 'NotCapable';
   return isRefusal ? badInput(`${messageOf(error)}; check the path and its permissions`) : undefined;
 }

@@ -1,6 +1,4 @@
 import { once } from 'node:events';
-import { McpServer } from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Terminal } from '../cli/command.ts';
 import { EXIT, messageOf, UserError } from '../errors.ts';
 import { ACTIONS, type Arguments, perform } from './actions.ts';
@@ -56,6 +54,7 @@ class Line {
 
 /** Serves the actions as MCP tools until the client leaves. */
 export async function serveMcp(office: Office, { io, say }: Terminal): Promise<void> {
+  const { McpServer, serveStdio } = await import('../parts/mcp-server.ts');
   const line = new Line(office);
   const tool = (name: string) => async (given: unknown) => {
     const text = (value: string) => [{ type: 'text' as const, text: value }];

@@ -1,9 +1,8 @@
 // An arm's MCP servers, started fresh on a copy of a case's files.
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { messageOf } from '../errors.ts';
 import { CallFailure, type ToolSpec } from '../generators/types.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
+import type { Client } from '../parts/mcp-client.ts';
 import { tryJson } from '../records/parse.ts';
 import { type Arm, filesFor, type Task } from '../records/plan.ts';
 import type { ToolUse } from '../records/rows.ts';
@@ -19,6 +18,7 @@ export interface Servers {
 type Tool = { spec: ToolSpec; client: Client; server: string; own: string };
 
 async function connect(site: Site, scope: Required<Scope>, server: string, client: Client): Promise<Tool[]> {
+  const { StdioClientTransport } = await import('../parts/mcp-client.ts');
   const { mcp } = scope.arm, [command, ...args] = site.argv(mcp[server].command, scope);
   const transport = new StdioClientTransport({
     command,
@@ -71,6 +71,7 @@ async function use(
 
 export const withServers = <T>(site: Site, arm: Arm, task: Task, work: (servers: Servers) => Promise<T>): Promise<T> =>
   withWorkspace(filesFor(site.design, arm, task), site.blobs, site.design.clock, async (workspace) => {
+    const { Client } = await import('../parts/mcp-client.ts');
     const scope = { arm, task, workspace }, clients: Client[] = [], tools: Tool[] = [];
     try {
       site.drift.checkCode();
