@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { parse } from 'csv-parse/sync';
 import { JSDOM } from 'jsdom';
-import { cli, DENO, DIST, exec, NODE, readJson, ROOT, unless, write } from './testing/harness.ts';
+import { cli, DENO, DIST, exec, NODE, readJson, ROOT, study, unless, write } from './testing/harness.ts';
 import { madeRun, numbered } from './testing/made-run.ts';
 
 const FORMATS = ['text', 'markdown', 'html', 'junit', 'csv'];
@@ -92,6 +92,27 @@ test('CSV lists every planned row, runs no formula, and imports to the same comp
   write({ 'rows.csv': text }, dir);
   const again = await cli(dir, 'analyze', { stdin: (await cli(dir, 'import rows.csv -o again')).stdout });
   assert.deepEqual(JSON.parse(again.stdout).comparisons, readJson(dir, 'run/report.json').comparisons);
+});
+
+test('rows past the stopping point are unneeded, not missing', async () => {
+  const ids = numbered(40);
+  const dir = write({
+    'cases.jsonl': ids.map((id) => ({ id, answer: 'new' })),
+    'answers.jsonl': ids.flatMap((id) => ['old', 'new'].map((arm) => ({ case: id, arm, answer: arm }))),
+    'study.json': {
+      name: 'early',
+      cases: 'cases.jsonl',
+      prompt: '{{id}}',
+      stopEarly: true,
+      generator: { type: 'recorded', file: 'answers.jsonl' },
+      grader: { type: 'exact' },
+      arms: [{ name: 'old' }, { name: 'new' }],
+    },
+  });
+  const { rows, comparisons: [{ gained }] } = (await study(dir)).report;
+  assert.equal((await rendered(dir, 'csv')).match(/,,unneeded,/g).length, rows.unneeded);
+  const page = await rendered(dir, 'html');
+  assert.deepEqual([page.match(/data-kinds="All Moved Gained"/g).length, page.includes('Unscored')], [gained, false]);
 });
 
 test("files that are not the report's are refused before anything is printed", async () => {

@@ -25,7 +25,7 @@ interface Held {
   isSpooled: boolean;
 }
 
-const NOTHING = { vars: {}, key: {} };
+const NONE = {};
 
 export class Collection {
   readonly #cases = new Map<string, Case>();
@@ -39,8 +39,8 @@ export class Collection {
 
   #caseOf({ case: id, stratum, about, place }: Result): Case {
     let kase = this.#cases.get(id);
-    if (!kase) this.#cases.set(id, kase = { id, stratum, ...NOTHING });
-    if (about && kase.vars === NOTHING.vars) Object.assign(kase, about);
+    if (!kase) this.#cases.set(id, kase = { id, stratum, vars: NONE, key: NONE });
+    if (about && kase.vars === NONE) Object.assign(kase, about);
     if (stratum === undefined || (kase.stratum ??= stratum) === stratum) return kase;
     throw badInput(`${place}: case ${quoted(id)} was in the stratum ${quoted(kase.stratum)} before; give it one`);
   }

@@ -2,8 +2,8 @@
 import { parse } from 'node:path';
 import * as z from 'zod';
 import { badInput } from '../errors.ts';
-import { meter } from '../records/spend.ts';
-import { isFields, readEntries } from '../study/entries.ts';
+import { meter, type Spend } from '../records/spend.ts';
+import { type Entry, isFields, readEntries } from '../study/entries.ts';
 import { fieldName } from '../study/template.ts';
 import { Amount, Flag, Id, Whole } from '../study/typed.ts';
 import { validate } from '../study/validate.ts';
@@ -17,15 +17,19 @@ const WORDS = new Map([
   ...['fail', 'failed', 'wrong', 'incorrect'].map((word) => [word, 0] as const),
 ]);
 
-const Line = z.object({
-  case: Id,
-  arm: Id.optional(),
-  repeat: Whole.optional(),
-  stratum: z.string().trim().optional(),
-  answer: z.unknown().optional(),
-  error: z.unknown().optional(),
-  model: z.string().optional(),
-});
+const Text = z.string().trim();
+const PLAIN = new Set(['case', 'arm', 'repeat', 'correct']);
+
+/** Reads one column. Each distinct value is checked once, since a long file repeats them. */
+function column<T>(name: string, schema: z.ZodType<T>, isRequired = false): (entry: Entry) => T | undefined {
+  const known = new Map<unknown, T>(), Named = z.object({ [name]: schema });
+  return ({ fields, place }) => {
+    const cell = fields[name];
+    if (cell === undefined && !isRequired) return undefined;
+    if (!known.has(cell)) known.set(cell, validate(Named, fields, place)[name]);
+    return known.get(cell);
+  };
+}
 
 const AMOUNTS = { inputTokens: Whole, outputTokens: Whole, cachedTokens: Whole, calls: Whole, costUsd: Amount };
 const Used = z.object({ ...AMOUNTS, seconds: Amount }).partial();
@@ -33,17 +37,17 @@ const Used = z.object({ ...AMOUNTS, seconds: Amount }).partial();
 const letters = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '');
 const USED = new Map(Object.keys(Used.shape).map((name) => [letters(name), name]));
 
-function spendOf(fields: Record<string, unknown>, place: string): Result['more'] {
+function spendOf(fields: Record<string, unknown>, place: string): Spend | undefined {
   let typed: Record<string, unknown> | undefined;
   for (const group of isFields(fields.usage) ? [fields.usage, fields] : [fields]) {
     for (const key in group) {
-      const name = key in Line.shape ? undefined : USED.get(letters(key));
+      const name = PLAIN.has(key) ? undefined : USED.get(letters(key));
       if (name && !BLANK.test(String(group[key]).trim())) (typed ??= {})[name] = group[key];
     }
   }
   if (!typed) return undefined;
   const { seconds, ...used } = validate(Used, typed, place);
-  return { spend: meter({ ...used, ms: seconds === undefined ? undefined : seconds * 1000 }) };
+  return meter({ ...used, ms: seconds === undefined ? undefined : seconds * 1000 });
 }
 
 function scoreOf(cell: string, place: string): number | 'error' | 'blank' {
@@ -67,38 +71,40 @@ function errorOf(cell: unknown): string | undefined {
 }
 
 function* results(path: string, { score: asked }: ReadOptions): Generator<Result> {
-  const known = new Map<string, ReturnType<typeof scoreOf>>(), unnamed = parse(path).name;
-  let column = asked && fieldName(asked), hasArms: boolean | undefined, hasRepeats: boolean | undefined;
-  for (const { fields, place } of readEntries(path, ['case', 'arm', 'repeat', 'correct', column ?? 'score'])) {
-    const line = validate(Line, fields, place);
-    hasArms ??= line.arm !== undefined;
-    hasRepeats ??= line.repeat !== undefined;
-    const uneven = hasArms === (line.arm === undefined)
-      ? 'arm'
-      : hasRepeats === (line.repeat === undefined) && 'repeat';
+  const caseOf = column('case', Id, true), armOf = column('arm', Id), repeatOf = column('repeat', Whole);
+  const stratumOf = column('stratum', Text), modelOf = column('model', Text);
+  const scores = new Map<string, ReturnType<typeof scoreOf>>(), unnamed = parse(path).name;
+  let scored = asked && fieldName(asked), hasArms: boolean | undefined, hasRepeats: boolean | undefined;
+  for (const entry of readEntries(path, [...PLAIN, scored ?? 'score'])) {
+    const { fields, place } = entry, id = caseOf(entry)!, arm = armOf(entry), repeat = repeatOf(entry);
+    hasArms ??= arm !== undefined;
+    hasRepeats ??= repeat !== undefined;
+    const uneven = hasArms === (arm === undefined) ? 'arm' : hasRepeats === (repeat === undefined) && 'repeat';
     if (uneven) throw badInput(`${place}: some rows give their ${uneven} and others do not; fill it in on every row`);
-    column ??= ['correct', 'score'].find((name) => name in fields);
-    if (!asked && column === 'score' && 'correct' in fields) {
+    scored ??= ['correct', 'score'].find((name) => name in fields);
+    if (!asked && scored === 'score' && 'correct' in fields) {
       throw badInput(`${place}: there is both "correct" and "score"; choose one with --score`);
     }
 
-    const cell = column && Object.hasOwn(fields, column) ? asText(fields[column]) : '';
-    if (!known.has(cell)) known.set(cell, scoreOf(cell, place));
-    const score = known.get(cell), { model, answer } = line;
-    const error = errorOf(line.error) ?? (score === 'error' ? 'the imported file says "error"' : undefined);
-    const used = spendOf(fields, place);
+    const cell = scored && Object.hasOwn(fields, scored) ? asText(fields[scored]) : '';
+    if (!scores.has(cell)) scores.set(cell, scoreOf(cell, place));
+    const score = scores.get(cell),
+      model = modelOf(entry),
+      answer = asText(fields.answer),
+      spend = spendOf(fields, place);
+    const error = errorOf(fields.error) ?? (score === 'error' ? 'the imported file says "error"' : undefined);
     yield {
       place,
-      case: line.case,
-      arm: line.arm ?? unnamed,
-      repeat: line.repeat ?? 1,
-      stratum: line.stratum || undefined,
+      case: id,
+      arm: arm ?? unnamed,
+      repeat: repeat ?? 1,
+      stratum: stratumOf(entry) || undefined,
       score: typeof score === 'number' ? score : undefined,
-      more: error || model || answer ? { ...used, error, model, answer: asText(answer) } : used,
+      more: error || model || answer || spend ? { error, model, answer, spend } : undefined,
     };
   }
-  if (hasArms !== undefined && [...known.values()].every((score) => score === 'blank')) {
-    throw badInput(`${path}: no row has ${quoted(column ?? 'correct')}; name the column of scores with --score`);
+  if (hasArms !== undefined && [...scores.values()].every((score) => score === 'blank')) {
+    throw badInput(`${path}: no row has ${quoted(scored ?? 'correct')}; name the column of scores with --score`);
   }
 }
 

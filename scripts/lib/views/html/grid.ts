@@ -76,7 +76,7 @@ export function* grid(exhibits: Exhibits): Generator<Markup> {
   yield h`${
     note([
       legend(cases),
-      'One mark for each repeat. Open a case to read its answers.',
+      'One mark for each repeat, then the change in points. Open a case to read its answers.',
       unlisted > 0 &&
       ` A page holds ${count(PAGE.rows, 'row')}, so ${
         count(unlisted, 'case is', 'cases are')
@@ -88,7 +88,7 @@ export function* grid(exhibits: Exhibits): Generator<Markup> {
       unlisted + clipped > 0 && ' The cases that moved have priority.',
     ])
   }${filters(exhibits)}
-  <div class="grid${plan.arms.length > 4 && ' crowded'}">
+  <div class="grid${plan.arms.length > 4 && ' crowded'}${plan.arms.length * plan.repeats > 4 && ' dense'}">
     <div class="columns" aria-hidden="true"><span class="name">Case</span><span class="cells">${
     plan.arms.map(({ name }) => h`<span class="cell">${name}</span>`)
   }</span></div>

@@ -41,7 +41,7 @@ section, .verdict { margin-top: 1rem; padding: 1.1rem 1.4rem; background: var(--
 .verdict h2 { color: var(--tone); font-size: 1.75rem; line-height: 1.35; letter-spacing: -0.01em; }
 .verdict h2 span { padding: 0 0.3em; background: var(--tint); border-radius: 0.25em; box-decoration-break: clone; }
 .verdict:not(:only-of-type) h2 { font-size: 1.3rem; }
-.verdict ul { display: flex; flex-wrap: wrap; gap: 0.6rem 2.75rem; margin: 0; padding: 0; list-style: none; }
+.verdict ul { display: grid; grid-template-columns: repeat(4, 1fr); gap: 0.6rem; margin: 0; padding: 0; list-style: none; }
 .verdict b { display: block; font-size: 1.15rem; }
 .warnings a { display: inline-block; padding: 0.15rem 0.7rem; background: var(--warn-bg); color: var(--warn);
   border-radius: 1rem; font-weight: 600; text-decoration: none; }
@@ -83,7 +83,7 @@ tbody tr { border-top: 1px solid var(--line); }
 .pairs { table-layout: fixed; }
 .pairs tr { border: 0; }
 .pairs :is(th, td) { padding: 2px; text-align: center; vertical-align: middle; }
-.pairs th { color: var(--soft); font-size: 0.8125rem; }
+.pairs th { padding-inline: 0.4rem; line-height: 1.25; color: var(--soft); font-size: 0.8125rem; }
 .pairs th:first-child { text-align: left; }
 .pairs span { display: block; padding: 0.4rem; background: var(--tint, var(--well)); color: var(--tone); border-radius: 6px; }
 .pairs b { display: block; font-size: 1.15rem; line-height: 1.2; }
@@ -114,8 +114,9 @@ label:has(:focus-visible) { outline: 2px solid var(--link); outline-offset: 2px;
 i { display: inline-block; width: 1.35rem; margin: 1px 2px 1px 0; background: var(--tint); color: var(--tone);
   border-radius: 4px; font: normal 0.8125rem/1.35rem system-ui, sans-serif; text-align: center; }
 .cell b { margin-left: 0.4rem; color: var(--tone); font-size: 0.8125rem; }
+.crowded #grid > * > summary { grid-template-columns: 1fr; }
 .crowded .columns { display: none; }
-.crowded .cells { grid-auto-flow: row; grid-template-columns: repeat(auto-fill, minmax(7rem, 1fr)); }
+.crowded .cells { grid-auto-flow: row; grid-template-columns: repeat(auto-fill, minmax(5.5rem, 1fr)); }
 .crowded .cell small { all: revert; display: block; color: var(--soft); }
 .pager { display: flex; align-items: center; justify-content: space-between; color: var(--soft); }
 
@@ -135,7 +136,7 @@ article ol { margin: 0; padding: 0 0 0 0.7rem; border-left: 2px solid var(--line
   section, .verdict { padding: 0.9rem; }
   h1 { font-size: 1.1rem; }
   .verdict h2 { font-size: 1.4rem; }
-  .verdict ul { display: grid; grid-template-columns: 1fr 1fr; gap: 0.6rem; }
+  .verdict ul { grid-template-columns: 1fr 1fr; }
   .verdict b { font-size: 1rem; }
   .plot li { grid-template-columns: 1fr auto; column-gap: 0.5rem; }
   .plot svg { grid-area: 2 / 1 / 3 / 3; width: calc(100% - 1.5rem); height: 1.3rem; min-height: 0; margin: 0 0.75rem 0.3rem; }
@@ -145,6 +146,8 @@ article ol { margin: 0; padding: 0 0 0 0.7rem; border-left: 2px solid var(--line
   [role=radiogroup] { width: 100%; }
   #grid > * > summary { padding-block: 0.55rem; }
   #grid > * > summary::before { top: 1.1rem; }
+  .dense .columns, .dense #grid > * > summary { grid-template-columns: 1fr; }
+  .dense .columns .name { display: none; }
   .answers { padding-left: 0; }
 }
 @media print {
