@@ -1,4 +1,4 @@
-// One line for each planned row.  Its first columns are those that `import` takes.
+// One line for each planned row. Its first columns are those that `import` takes.
 import { scoreOf } from '../records/grades.ts';
 import { clip, inert } from '../words.ts';
 import type { Trial } from './exhibit.ts';

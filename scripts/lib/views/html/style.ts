@@ -148,6 +148,7 @@ article ol { margin: 0; padding: 0 0 0 0.7rem; border-left: 2px solid var(--line
   #grid > * > summary::before { top: 1.1rem; }
   .dense .columns, .dense #grid > * > summary { grid-template-columns: 1fr; }
   .dense .columns .name { display: none; }
+  .dense .cell i { width: 1rem; }
   .answers { padding-left: 0; }
 }
 @media print {
