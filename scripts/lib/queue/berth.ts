@@ -5,7 +5,6 @@ import type { Redis } from 'ioredis';
 import { sha256 } from '../records/canonical.ts';
 import type { RunFolder } from '../records/folder.ts';
 import type { Frozen } from '../records/plan.ts';
-import type { Room } from '../trials/purse.ts';
 import { blobsOfTree, commonBlobs, pack } from './parcel.ts';
 import { type Keys, keysOf, type Lease, removeRun, RUNS } from './protocol.ts';
 import { upload } from './transfer.ts';
@@ -46,10 +45,10 @@ export class Berth {
   }
 
   /** Keeps the run on offer. Throws if the server has forgotten it, as after a restart. */
-  async renew(stopping: boolean, room?: Room): Promise<void> {
+  async renew(news: Omit<Lease, 'session' | 'parcel'>): Promise<void> {
     if (!await this.#redis.exists(this.keys.opened)) throw new Error("it has lost the run's data");
     if (!this.#parcel) return;
-    const lease: Lease = { session: this.#session, parcel: this.#parcel, stopping, room };
+    const lease: Lease = { session: this.#session, parcel: this.#parcel, ...news };
     await this.#redis.set(this.keys.lease, JSON.stringify(lease), 'PX', LEASE_MS);
   }
 

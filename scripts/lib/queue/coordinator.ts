@@ -30,7 +30,7 @@ export interface Setting {
   say(text: string): void;
 }
 
-const SERVER_PATIENCE_MS = 10_000;
+const SERVER_PATIENCE_MS = 10_000, PARTING_MS = 2000;
 /** A pair that ends one worker after another must not end them all. */
 const MOST_LOSSES = 3;
 const JOB_OPTIONS = { removeOnComplete: true, attempts: 1000, backoff: 1000 };
@@ -54,6 +54,8 @@ export class Coordinator implements Executor {
   #tidying: Promise<unknown> = Promise.resolve();
   #stocking?: Promise<void>;
   #room?: Account['room'];
+  /** The calls set aside for retries. An agent in mid-trial may use them, as it could on one machine. */
+  #spare = 0;
   #isRecalling = true;
   #state: 'open' | 'closing' | 'closed' | 'failed' = 'open';
 
@@ -119,10 +121,13 @@ export class Coordinator implements Executor {
 
   #tick = async (): Promise<void> => {
     const { halt } = this.#setting, { keys } = this.#berth, redis = this.#redis, { deliveries } = this.#inbox;
-    await this.#berth.renew(halt.signal.aborted || this.#state === 'closing', this.#room?.());
     // A worker is listed before it claims, so the claims are read first.
     const claims = await redis.hgetall(keys.claims);
     await this.#crew.muster();
+    if (this.#crew.isSpent) halt.abort(incomplete('the budget ran out during a trial; raise it with --budget'));
+    const stopping = halt.signal.aborted || this.#state === 'closing', room = this.#room?.();
+    if (room) room.calls += this.#spare;
+    await this.#berth.renew({ stopping, room, unrecorded: this.#crew.unrecorded });
     await Promise.all([...deliveries.keys()].map(async (id) => {
       const isLost = claims[id] && !this.#crew.has(claims[id].split(' ')[0]);
       const isRecalled = !claims[id] && (this.#isRecalling || halt.signal.aborted) && await claim(redis, keys, id, '-');
@@ -180,6 +185,7 @@ export class Coordinator implements Executor {
       spare: account.reserve(calls * plan.retries),
     };
     this.#room = account.room;
+    this.#spare += job.spare;
     this.#inbox.deliveries.set(id, new Delivery(ticket, ledger, account.record));
     const handOver = async (): Promise<void> => {
       if (job.blobs.length) await upload(this.#redis, keys.blobs(id), folder.blobs, job.blobs);
@@ -187,6 +193,7 @@ export class Coordinator implements Executor {
       await this.#queue.add('pair', job, { ...JOB_OPTIONS, jobId: id });
     };
     const [[left]] = await Promise.all([once(this.#events, id), handOver().catch(this.#fail)]);
+    this.#spare -= job.spare;
     return left;
   }
 
@@ -196,7 +203,7 @@ export class Coordinator implements Executor {
     if (this.#isLive) {
       this.#state = 'closing';
       // Workers leave first, or BullMQ would put some keys back. One that is slow clears up after itself.
-      const deadline = performance.now() + 8 * TICK_MS;
+      const deadline = performance.now() + PARTING_MS;
       await this.#until(() => !this.#crew.size || performance.now() > deadline);
       await this.#tidying;
     }

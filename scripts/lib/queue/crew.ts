@@ -1,7 +1,7 @@
 import type { Redis } from 'ioredis';
 import { tryJson } from '../records/parse.ts';
 import { clip } from '../words.ts';
-import { Heartbeat, type Keys, presenceOf, TICK_MS } from './protocol.ts';
+import { Heartbeat, type Keys, type Lease, presenceOf, TICK_MS } from './protocol.ts';
 
 // A killed worker's connection closes at once. One that is only silent may be copying a large tree, so it gets longer.
 // Both are counted in ticks, so that a pause of the coordinator's own is held against nobody.
@@ -12,6 +12,8 @@ type Member = Heartbeat & { gone: number; silent: number };
 
 /** The workers that serve a run, as the coordinator sees them. */
 export class Crew {
+  /** Set once a worker has found the budget used up, which holds for all of them. */
+  isSpent = false;
   readonly #redis: Redis;
   readonly #keys: Keys;
   readonly #say: (text: string) => void;
@@ -32,6 +34,10 @@ export class Crew {
     return [...this.#members.values()].reduce((sum, { jobs }) => sum + jobs + 1, 0);
   }
 
+  get unrecorded(): Lease['unrecorded'] {
+    return Object.fromEntries([...this.#members].map(([id, { unrecorded }]) => [id, unrecorded]));
+  }
+
   has = (worker: string): boolean => this.#members.has(worker);
 
   /** Call once a tick. */
@@ -41,6 +47,7 @@ export class Crew {
     const present = channels.length ? await this.#redis.pubsub('NUMSUB', ...channels) : [];
     for (const [at, [id, text]] of listed.entries()) {
       const heard = Heartbeat.safeParse(tryJson(text)).data, before = this.#members.get(id);
+      this.isSpent ||= Boolean(heard?.isSpent);
       if (heard?.refusal) {
         [this.#refusal, this.#ticksAlone] = [clip(heard.refusal, 1000), 0];
         this.#say(`Worker ${heard.name} cannot serve this run: ${this.#refusal}`);

@@ -34,6 +34,7 @@ export function furnish({ design, withheld }: Parcel, blobs: Blobs, dir?: string
     }
     const furnished = new Site(local, blobs, site.studyDir);
     furnished.drift.checkCode();
+    for (const name of own) blobs.putFile(join(dir!, name), code[name]);
     return furnished;
   } catch (error) {
     const [fault] = messageOf(error).split('; ');

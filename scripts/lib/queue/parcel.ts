@@ -11,6 +11,35 @@ export interface Parcel {
   withheld: Record<string, { sha256: string; use: 'needs' | 'may' }>;
 }
 
+/** Whether each setting is sent as it is. One that is added to the plan must be decided here. */
+const SENT: Record<keyof Omit<Design, 'trees' | 'pins'>, boolean> = {
+  format: true,
+  name: true,
+  study: true,
+  arms: true,
+  repeats: true,
+  seed: true,
+  clock: true,
+  timeoutSeconds: true,
+  retries: true,
+  env: true,
+  cite: true,
+  wording: true,
+  isolation: true,
+  sandbox: true,
+  audit: false,
+  budget: false,
+  diagnostics: false,
+  imported: false,
+  margin: false,
+  question: false,
+  smoke: false,
+  stopEarly: false,
+};
+
+/** Stands for the hash of a file that is sent by name alone, so that a sandbox can leave it out of a tool's checkout. */
+const UNSENT = '0'.repeat(64);
+
 const stringsIn = (value: unknown): string[] =>
   typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
 
@@ -25,11 +54,11 @@ export const blobsOfTree = ({ trees }: Design, tree: string): string[] =>
   Object.values(trees[tree]).map(({ sha256 }) => sha256);
 
 /** The blobs that a worker needs whatever the case. */
-export const commonBlobs = ({ pins }: Design): string[] => [pins.code, pins.sources].flatMap(Object.values);
+export const commonBlobs = ({ pins }: Design): string[] =>
+  [pins.code, pins.sources].flatMap(Object.values).filter((hash) => hash !== UNSENT);
 
 export function pack(plan: Plan): Parcel {
-  const { cases, order: _order, grader, study: _study, question: _question, diagnostics: _rules, ...rest } = plan;
-  const { arms, pins, trees } = plan, byArms = namedBy(arms), byGrader = namedBy(grader);
+  const { cases, grader, arms, pins, trees } = plan, byArms = namedBy(arms), byGrader = namedBy(grader);
   const given = new Set([...byArms, ...cases.map(({ files }) => files)]);
   const replayed = arms.flatMap(({ generator }) => generator.type === 'recorded' ? generator.file : []);
   const keyTrees = cases.flatMap(({ key }) => stringsIn([key.checks, key.reference])).filter((tree) =>
@@ -41,8 +70,10 @@ export function pack(plan: Plan): Parcel {
     ...[...new Set(keyTrees)].flatMap((tree) => blobsOfTree(plan, tree)),
   ]);
 
-  // A file that only `pins` lists could be a helper of the arms' commands, or of the grader's.
-  const gradesByCommand = 'command' in (grader.type === 'judge' ? grader.generator : grader);
+  // A file that only `pins` lists could be a helper of the arms' commands, or of the grader's. A pinned folder
+  // that takes in part of the key may hold more of it, such as an earlier run.
+  const isInDoubt = 'command' in (grader.type === 'judge' ? grader.generator : grader) ||
+    Object.values(pins.code).some((hash) => secret.has(hash));
   const runsCode = Object.keys({ ...pins.code, ...pins.programs }).some((name) => byArms.has(name));
   const code: Design['pins']['code'] = {}, withheld: Parcel['withheld'] = {};
   for (const [name, sha256] of Object.entries(pins.code)) {
@@ -50,19 +81,24 @@ export function pack(plan: Plan): Parcel {
       if (secret.has(sha256)) withheld[name] = { sha256, use: 'needs' };
       else code[name] = sha256;
     } else if (!runsCode || secret.has(sha256)) continue;
-    else if (gradesByCommand) withheld[name] = { sha256, use: 'may' };
+    else if (isInDoubt) withheld[name] = { sha256, use: 'may' };
     else code[name] = sha256;
   }
 
   const design: Design = {
-    ...rest,
+    ...only(plan, (field) => SENT[field as keyof typeof SENT]) as Design,
     // Without `from`, a tree is read from blobs alone.
     trees: JSON.parse(
       JSON.stringify(only(trees, (hash) => given.has(hash))),
       (field, value) => field === 'from' && typeof value === 'string' ? undefined : value,
     ),
     pins: {
-      sources: only(pins.sources, (name) => replayed.includes(name)),
+      sources: {
+        ...Object.fromEntries(
+          Object.keys({ ...pins.sources, ...pins.fixtures, ...pins.code }).map((name) => [name, UNSENT]),
+        ),
+        ...only(pins.sources, (name) => replayed.includes(name)),
+      },
       fixtures: {},
       code,
       programs: only(pins.programs, (name) => byArms.has(name)),

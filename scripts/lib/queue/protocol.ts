@@ -2,6 +2,7 @@
 import type { Redis } from 'ioredis';
 import * as z from 'zod';
 import { RowsRecord, trialId } from '../records/rows.ts';
+import { Spend } from '../records/spend.ts';
 import type { Pair } from '../trials/lab.ts';
 import type { Room } from '../trials/purse.ts';
 
@@ -9,7 +10,7 @@ export const PREFIX = 'armslength';
 /** The runs, oldest first. */
 export const RUNS = `${PREFIX}:runs`;
 /** How often each side shows that it is alive. */
-export const TICK_MS = 250;
+export const TICK_MS = 100;
 
 /** A run's keys. BullMQ's own lie beside them, under the same prefix. */
 export function keysOf(run: string) {
@@ -44,6 +45,8 @@ export interface Lease {
   /** No further call may start. */
   stopping: boolean;
   room?: Partial<Room>;
+  /** By worker, what its agents have spent in trials that are still going. */
+  unrecorded: Record<string, Spend>;
 }
 
 /** One delivery of a pair. */
@@ -59,6 +62,9 @@ export const Heartbeat = z.object({
   name: z.string().max(300),
   jobs: z.int().min(0).max(4096),
   beat: z.int(),
+  unrecorded: Spend,
+  /** Whether the budget ran out during a trial. */
+  isSpent: z.boolean(),
   /** Why this worker does not serve the run. */
   refusal: z.string().optional(),
 });

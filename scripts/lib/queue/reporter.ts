@@ -1,19 +1,23 @@
 import type { Redis } from 'ioredis';
 import type { Blobs } from '../records/blobs.ts';
 import { hasFailed, type TrialId, type TrialRecord } from '../records/rows.ts';
-import { type Spend, tokensOf } from '../records/spend.ts';
+import { addSpend, type Spend, tokensOf } from '../records/spend.ts';
 import type { Recorder } from '../trials/trial.ts';
 import { type Keys, type Lease, type Message, post } from './protocol.ts';
 import { partsOf } from './transfer.ts';
 
 /** What a worker's deliveries share. */
 export interface Line {
+  worker: string;
   redis: Redis;
   keys: Keys;
   blobs: Blobs;
   halt: AbortController;
   /** As last heard. */
   lease: Lease;
+  /** What the agents here have spent in trials that are still going, and whether one was refused more. */
+  unrecorded: Spend;
+  isSpent: boolean;
 }
 
 /** Reports one delivery to the coordinator. Nothing waits for a reply, so a kill loses as little as it can. */
@@ -45,7 +49,10 @@ export class Reporter implements Recorder {
 
   record = (record: TrialRecord): void => {
     if (this.#isShort && record.type === 'row' && hasFailed(record) && !record.spend?.calls) return;
-    const { redis, keys, blobs } = this.#line;
+    const { redis, keys, blobs, unrecorded } = this.#line;
+    for (const name of Object.keys(unrecorded) as (keyof Spend)[]) {
+      unrecorded[name] = Math.max(0, (unrecorded[name] ?? 0) - (record.spend?.[name] ?? 0));
+    }
     for (const hash of record.blobs ?? []) {
       for (const [field, part] of partsOf(blobs, hash)) {
         this.#track(redis.hset(keys.blobs(this.#delivery), field, part));
@@ -58,9 +65,16 @@ export class Reporter implements Recorder {
 
   /** A retry draws on the calls set aside for this delivery. Tokens, dollars and an agent's calls go by the lease. */
   affords = (unrecorded?: Spend): boolean => {
-    const { calls, tokens, usd } = this.#line.lease.room ?? {}, spend = unrecorded ?? {};
-    if (tokensOf(spend) >= (tokens ?? Infinity) || (spend.costUsd ?? 0) >= (usd ?? Infinity)) return false;
-    if (unrecorded) return (spend.calls ?? 0) <= (calls ?? Infinity) + this.#spare;
+    const line = this.#line, { calls, tokens, usd } = line.lease.room ?? {};
+    const spend = Object.values({ ...line.lease.unrecorded, [line.worker]: unrecorded }).reduce<Spend>(addSpend, {});
+    const hasFunds = tokensOf(spend) < (tokens ?? Infinity) && (spend.costUsd ?? 0) < (usd ?? Infinity);
+    if (unrecorded) {
+      const fits = hasFunds && (spend.calls ?? 0) <= (calls ?? Infinity);
+      line.unrecorded = { ...unrecorded };
+      line.isSpent ||= !fits;
+      return fits;
+    }
+    if (!hasFunds) return false;
     if (this.#spare === 0) return !(this.#isShort = true);
     return this.#spare-- > 0;
   };

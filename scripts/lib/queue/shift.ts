@@ -1,6 +1,7 @@
 // A worker's time on one run.
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
+import { join } from 'node:path';
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
@@ -48,15 +49,24 @@ export class Shift {
 
   constructor(to: Connections, run: string, lease: Lease, dir: string, options: WorkerOptions) {
     [this.#to, this.#run, this.#options] = [to, run, options];
-    this.#line = { redis: to.redis, keys: keysOf(run), blobs: new Blobs(dir), halt: new AbortController(), lease };
+    this.#line = {
+      worker: this.#id,
+      redis: to.redis,
+      keys: keysOf(run),
+      blobs: new Blobs(join(dir, 'blobs')),
+      halt: new AbortController(),
+      lease,
+      unrecorded: {},
+      isSpent: false,
+    };
   }
 
   #relieve = (): void => this.#line.halt.abort(RELIEVED);
 
   /** Gives whether the coordinator had this worker on its list. */
   async #beat(refusal?: string): Promise<boolean> {
-    const { redis, keys } = this.#line, name = `${hostname()}:${process.pid}`;
-    const heartbeat: Heartbeat = { name, jobs: this.#options.jobs, beat: this.#beats++, refusal };
+    const { redis, keys, unrecorded, isSpent } = this.#line, name = `${hostname()}:${process.pid}`;
+    const heartbeat: Heartbeat = { name, jobs: this.#options.jobs, beat: this.#beats++, unrecorded, isSpent, refusal };
     return !await redis.hset(keys.workers, this.#id, JSON.stringify(heartbeat));
   }
 
