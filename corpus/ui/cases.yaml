@@ -1141,3 +1141,1004 @@
   scenarios:
     - steps: [{ fill: "#draft", value: a }, { wait: 300 }, { fill: "#draft", value: ab }, { wait: 300 }, { wait: 400 }, { wait: 500 }]
     - steps: [{ fill: "#draft", value: a }, { wait: 750 }, { fill: "#draft", value: ab }, { wait: 400 }, { wait: 250 }, { wait: 500 }]
+
+# Long programs, and places where hyperscript differs from what its syntax suggests
+
+- id: lookup-deadline
+  stratum: hard
+  on: "#btn"
+  task: >-
+    The page's function lookup is asynchronous: it gives a promise. A click calls it once with the value of #query and
+    shows "Loading" in #out. If the promise settles within one second of the click, #out shows its value as plain text
+    at that moment, or "Failed: " and the error's message. Otherwise #out shows "Timed out" when the second is up, and
+    the late outcome is ignored. A new click takes effect at once, and nothing from an earlier click changes #out after
+    it.
+  html: |
+    <main _="
+    def lookup(name)
+      call #calls.append(name + ';')
+      wait (name.length * 150) ms
+      if name contains 'x' throw Error('no ' + name) end
+      return '<' + name + '>'
+    end
+    ">
+    <input id="query" value="oak"><button id="btn">Look up</button><p id="out"></p><p id="calls"></p>
+    </main>
+  reference: |
+    def finish(mine, txt)
+      if mine is :turn
+        increment :turn
+        set #out's textContent to txt
+      end
+    end
+    on every click
+      increment :turn
+      set mine to :turn
+      put 'Loading' into #out
+      call setTimeout(\ -> finish(mine, 'Timed out'), 1000)
+      set found to lookup(#query's value)
+      call finish(mine, found)
+    catch err
+      call finish(mine, 'Failed: ' + err.message)
+    end
+  scenarios:
+    - steps: [{ click: "#btn" }, { wait: 300 }, { wait: 300 }, { wait: 1000 }, { fill: "#query", value: box }, { click: "#btn" }, { wait: 600 }, { wait: 1000 }]
+    - steps: [{ fill: "#query", value: blackthorn }, { click: "#btn" }, { wait: 850 }, { wait: 300 }, { wait: 600 }, { fill: "#query", value: box elder tree }, { click: "#btn" }, { wait: 1200 }]
+    - steps: [{ fill: "#query", value: boxwood tree }, { click: "#btn" }, { wait: 700 }, { fill: "#query", value: alder }, { click: "#btn" }, { wait: 500 }, { wait: 400 }, { wait: 600 }]
+    - steps: [{ fill: "#query", value: willow }, { click: "#btn" }, { fill: "#query", value: a }, { click: "#btn" }, { wait: 300 }, { wait: 1000 }]
+
+- id: upload-pool
+  stratum: hard
+  on: "#btn"
+  task: >-
+    The page's function upload is asynchronous: it gives a promise. A click puts every item of #files whose data-state
+    is "new" or "failed" at the back of a queue, in page order, with data-state "queued". Whenever fewer than two
+    uploads are running, the item at the front at once gets "running" and upload is called with its text. When that
+    promise resolves the item gets "done". When it rejects, the item goes to the back of the queue as "queued", unless
+    that was its second failure since the click that queued it: then it gets "failed". Each time an upload ends and
+    leaves nothing queued or running, #summary shows how many items of the list are in those two final states, like "3
+    done, 1 failed". A click that queues anything empties #summary.
+  html: |
+    <main _="
+    def upload(file)
+      set parts to file.split(':')
+      call #calls.append(parts[0])
+      set tries to #calls.textContent.split(parts[0]).length - 1
+      wait Number(parts[1]) ms
+      if tries <= Number(parts[2]) throw Error('lost') end
+    end
+    ">
+    <ul id="files"><li data-state="new">a:400:0</li><li data-state="new">b:1000:0</li><li data-state="done">c:200:0</li><li data-state="new">d:400:3</li><li data-state="new">e:600:1</li></ul>
+    <button id="btn">Upload</button><p id="summary"></p><p id="calls"></p>
+    </main>
+  reference: |
+    init
+      set :waiting to []
+      set :running to 0
+    end
+    def attempt(item)
+      call upload(item.textContent)
+      return true
+    catch err
+      return false
+    end
+    def pump()
+      repeat while :running < 2 and :waiting.length > 0
+        increment :running
+        send work(job: :waiting.shift()) to me
+      end
+    end
+    on click
+      for item in Array.from(#files's children)
+        if item.dataset.state is 'new' or item.dataset.state is 'failed'
+          set item.dataset.state to 'queued'
+          call :waiting.push({item: item, failures: 0})
+          set #summary's textContent to ''
+        end
+      end
+      call pump()
+    end
+    on every work(job)
+      set job.item.dataset.state to 'running'
+      if attempt(job.item)
+        set job.item.dataset.state to 'done'
+      else if job.failures is 0
+        set job.failures to 1
+        set job.item.dataset.state to 'queued'
+        call :waiting.push(job)
+      else
+        set job.item.dataset.state to 'failed'
+      end
+      decrement :running
+      call pump()
+      if :running is 0
+        set #summary's textContent to #files.querySelectorAll('[data-state=done]').length + ' done, ' + #files.querySelectorAll('[data-state=failed]').length + ' failed'
+      end
+    end
+  scenarios:
+    - steps: [{ click: "#btn" }, { wait: 500 }, { click: "#btn" }, { wait: 360 }, { wait: 200 }, { wait: 400 }, { wait: 700 }, { click: "#btn" }, { wait: 500 }, { wait: 400 }, { click: "#btn" }]
+    - steps: [{ click: "#btn" }, { wait: 1600 }, { click: "#btn" }, { wait: 500 }, { wait: 500 }]
+
+- id: optimistic-save
+  stratum: hard
+  on: "#btn"
+  task: >-
+    The page's function save is asynchronous: it gives a promise. The number in #qty starts out as the saved number. A
+    click adds one to it at once and, unless a save is running, calls save with the new number, as a number. Only one
+    save runs at a time. When a save resolves, the number that it was given becomes the saved number, and if #qty now
+    shows another, one save of that starts at once. When a save rejects, #qty goes back to the saved number, dropping
+    any clicks made meanwhile, and #error shows the error's message until the next click empties it. The button has the
+    class "saving" exactly while a save is running.
+  html: |
+    <main _="
+    def save(n)
+      call #calls.append(JSON.stringify(n) + ';')
+      wait 500ms
+      if n mod 4 is 0 throw Error('<' + n + '> is refused') end
+    end
+    ">
+    <button id="btn">Add</button><span id="qty">0</span><p id="error"></p><p id="calls"></p>
+    </main>
+  reference: |
+    init set :saved to Number(#qty's textContent) end
+    on every click
+      increment #qty's textContent
+      set #error's textContent to ''
+      if I match .saving exit end
+      add .saving to me
+      repeat while Number(#qty's textContent) is not :saved
+        set sent to Number(#qty's textContent)
+        call save(sent)
+        set :saved to sent
+      end
+      remove .saving from me
+    catch err
+      set #qty's textContent to :saved
+      set #error's textContent to err.message
+      remove .saving from me
+    end
+  scenarios:
+    - steps: [{ click: "#btn" }, { click: "#btn" }, { click: "#btn" }, { wait: 600 }, { wait: 600 }, { click: "#btn" }, { click: "#btn" }, { wait: 600 }, { click: "#btn" }, { wait: 600 }]
+    - steps: [{ click: "#btn" }, { click: "#btn" }, { click: "#btn" }, { click: "#btn" }, { wait: 600 }, { click: "#btn" }, { wait: 600 }, { click: "#btn" }, { wait: 600 }]
+
+- id: fastest-mirror
+  stratum: hard
+  on: "#btn"
+  task: >-
+    The page's function ping is asynchronous: it gives a promise. A click empties #best, takes the classes "up" and
+    "down" from the items of #mirrors, and calls ping with the text of each item, in page order and all at once. As
+    each promise settles, its item gets "up" if it resolved and "down" if it rejected. The first to resolve also shows
+    its text and value in #best, like "eu (0)". If all reject, #best shows "None" when the last does. Clicks are
+    ignored until every promise has settled.
+  html: |
+    <main _="
+    def ping(name)
+      call #calls.append(name + ';')
+      increment :count
+      set fails to (name contains 'x') or (:count is between 5 and 8)
+      wait (name.length * 200) ms
+      if fails throw Error('down') end
+      return name.length - 4
+    end
+    ">
+    <ul id="mirrors"><li>us-west</li><li>x</li><li>asia</li><li>oceania-x</li></ul><button id="btn">Test</button><p id="best"></p><p id="calls"></p>
+    </main>
+  reference: |
+    def reach(item)
+      set load to ping(item.textContent)
+      add .up to item
+      if #best's textContent === '' set #best's textContent to item.textContent + ' (' + load + ')' end
+    catch err
+      add .down to item
+    end
+    on click
+      if :pending exit end
+      set #best's textContent to ''
+      for item in Array.from(#mirrors's children)
+        remove .up .down from item
+        increment :pending
+        send probe(item: item) to me
+      end
+    end
+    on every probe(item)
+      call reach(item)
+      decrement :pending
+      if :pending is 0 and #best's textContent === '' put 'None' into #best end
+    end
+  scenarios:
+    - steps: [{ click: "#btn" }, { wait: 400 }, { wait: 600 }, { click: "#btn" }, { wait: 500 }, { click: "#btn" }, { wait: 500 }, { click: "#btn" }, { wait: 1600 }, { wait: 400 }, { click: "#btn" }, { wait: 1000 }]
+
+- id: word-ranks
+  stratum: hard
+  on: "#entry"
+  task: >-
+    Whenever the text changes, replace the contents of #ranks with one <li> for each of its four most frequent words,
+    or for all of them if there are fewer. A word is a longest run of the letters a to z and digits, after
+    lower-casing. Order them by falling count, and equal counts by first appearance. An item reads like "2. cat (3)":
+    its rank, the word and the count. Equal counts share a rank and the following ranks are skipped, as in 1, 2, 2, 4.
+  html: <textarea id="entry"></textarea><ul id="ranks"></ul>
+  reference: |
+    on input
+      set entries to []
+      for word in (my value.toLowerCase().match(RegExp('[a-z0-9]+', 'g')) or [])
+        set tally to entries.find(\ e -> e.word === word)
+        if tally increment tally.count else call entries.push({word: word, count: 1}) end
+      end
+      call entries.sort(\ p, q -> q.count - p.count)
+      set #ranks's textContent to ''
+      for tally in entries.slice(0, 4)
+        set item to document.createElement('li')
+        set item.textContent to (entries.findIndex(\ e -> e.count is tally.count) + 1) + '. ' + tally.word + ' (' + tally.count + ')'
+        call #ranks.appendChild(item)
+      end
+  scenarios:
+    - steps:
+        - { fill: "#entry", value: "The cat, the dog; THE cat and a dog" }
+        - { fill: "#entry", value: "Mix, then bake, then cool, then slice and cool and eat" }
+        - { fill: "#entry", value: "constructor 10 length 2 constructor 02 2 length" }
+        - { fill: "#entry", value: "?!" }
+        - { fill: "#entry", value: "0" }
+
+- id: json-outline
+  stratum: hard
+  on: "#source"
+  task: >-
+    Whenever the text changes, parse it as JSON. If that fails, give the field the class "invalid" and leave #outline
+    alone. Otherwise take the class away and replace the contents of #outline with one <li> for each leaf, depth first
+    and in order. A leaf is anything but a non-empty array or object. An item is the plain text "PATH = VALUE", where
+    VALUE is the leaf as JSON.stringify writes it, and PATH is "$" followed by ".key" for each step into an object and
+    "[0]", "[1]" and so on for each step into an array.
+  html: <textarea id="source"></textarea><ul id="outline"></ul>
+  reference: |
+    def walk(val, path)
+      set keys to []
+      if val !== null and Object(val) === val set keys to Object.keys(val) end
+      if keys.length is 0
+        set item to document.createElement('li')
+        set item.textContent to path + ' = ' + JSON.stringify(val)
+        call #outline.appendChild(item)
+      end
+      for key in keys
+        if Array.isArray(val) call walk(val[key], path + '[' + key + ']') else call walk(val[key], path + '.' + key) end
+      end
+    end
+    on input
+      set parsed to JSON.parse(my value)
+      remove .invalid from me
+      set #outline's textContent to ''
+      call walk(parsed, '$')
+    catch err
+      add .invalid to me
+    end
+  scenarios:
+    - steps:
+        - { fill: "#source", value: '{"a":[0,"",null,[]],"b":{"c":false,"d":{}},"length":"<b>"}' }
+        - { fill: "#source", value: '{"a":' }
+        - { fill: "#source", value: '{"if":{"type":"string"},"then":{"enum":["x",[1]]},"else":true}' }
+        - { fill: "#source", value: "null" }
+        - { fill: "#source", value: "" }
+        - { fill: "#source", value: '"hi"' }
+        - { fill: "#source", value: '[{"constructor":1},[[2]]]' }
+
+- id: undo-redo
+  stratum: hard
+  on: "#editor"
+  task: >-
+    Keep a history of the field's values, which starts with its value on loading. An edit drops every entry after the
+    current one and adds the new value as the current entry. But an edit that comes less than 500 ms after the previous
+    edit, with no click on Undo or Redo in between, replaces the current entry instead. Only the latest four entries
+    are kept. Undo and Redo move one entry back or forward and put it in the field; each is disabled exactly when there
+    is no such entry. #place shows the current entry's number and the count, like "2/3".
+  html: <div id="editor"><input id="field" value="start"><button id="undo" disabled>Undo</button><button id="redo" disabled>Redo</button><span id="place">1/1</span></div>
+  reference: |
+    init
+      set :entries to [#field's value]
+      set :at to 0
+      set :edited to 0
+    end
+    def paint()
+      set #undo's disabled to (:at is 0)
+      set #redo's disabled to (:at is :entries.length - 1)
+      set #place's textContent to (:at + 1) + '/' + :entries.length
+    end
+    on input
+      if Date.now() - :edited >= 500 increment :at end
+      set :entries to :entries.slice(0, :at).concat([#field's value]).slice(-4)
+      set :at to :entries.length - 1
+      set :edited to Date.now()
+      call paint()
+    end
+    on click
+      if target is #undo decrement :at else if target is #redo increment :at else exit end
+      set :edited to 0
+      set #field's value to :entries[:at]
+      call paint()
+    end
+  scenarios:
+    - steps: [{ fill: "#field", value: a }, { wait: 300 }, { fill: "#field", value: ab }, { click: "#place" }, { wait: 300 }, { fill: "#field", value: "" }, { wait: 700 }, { fill: "#field", value: c }, { click: "#undo" }, { click: "#undo" }, { click: "#redo" }, { fill: "#field", value: d }, { click: "#undo" }, { click: "#undo" }, { fill: "#field", value: e }, { click: "#redo" }, { click: "#undo" }]
+    - steps: [{ fill: "#field", value: a }, { wait: 700 }, { fill: "#field", value: b }, { wait: 700 }, { fill: "#field", value: c }, { wait: 700 }, { fill: "#field", value: d }, { click: "#undo" }, { click: "#undo" }, { click: "#undo" }, { click: "#undo" }, { click: "#redo" }]
+
+- id: french-amount
+  stratum: hard
+  on: "#amount"
+  task: >-
+    Whenever the field changes, show its amount in #shown. After trimming, a valid amount is an optional "-", one or
+    more digits, and optionally a "." with one or more digits; for anything else show an em dash (U+2014). Round the
+    decimal number exactly to two places, halves away from zero. Write the whole part without needless leading zeros
+    and with a narrow no-break space (U+202F) between groups of three digits, then a comma, the two decimals, a
+    no-break space (U+00A0) and a euro sign (U+20AC). An amount that is below zero after rounding starts with a minus
+    sign (U+2212). The whole part has at most ten digits.
+  html: <input id="amount"><output id="shown"></output>
+  reference: |
+    on input
+      set parts to my value.trim().match(RegExp('^(-?)([0-9]+)(?:[.]([0-9]+))?$'))
+      if not parts set #shown's textContent to '—' then exit end
+      set decimals to (parts[3] or '').padEnd(3, '0')
+      set cents to Number(parts[2] + decimals.slice(0, 2))
+      if Number(decimals[2]) >= 5 increment cents end
+      set digits to String(cents).padStart(3, '0')
+      set whole to digits.slice(0, -2).replace(RegExp('\\B(?=([0-9]{3})+$)', 'g'), String.fromCharCode(8239))
+      if parts[1] === '-' and cents > 0 set whole to String.fromCharCode(8722) + whole end
+      set #shown's textContent to whole + ',' + digits.slice(-2) + String.fromCharCode(160, 8364)
+  scenarios:
+    - steps: [{ fill: "#amount", value: "1234567.5" }, { fill: "#amount", value: " -1.005 " }, { fill: "#amount", value: "-0.004" }, { fill: "#amount", value: "999.995" }, { fill: "#amount", value: "1e3" }, { fill: "#amount", value: "0007" }, { fill: "#amount", value: "" }, { fill: "#amount", value: "-123456.0449" }, { fill: "#amount", value: "5." }]
+
+- id: formula-field
+  stratum: hard
+  on: "#formula"
+  task: >-
+    Whenever the field changes, show the formula's result in #result, as JavaScript's String writes the number. A
+    formula has runs of digits, round brackets, the binary operators + - * / % ^ and unary minus, with any spaces
+    between them. ^ is power: it binds tightest and groups to the right, and its exponent may start with unary minus.
+    Next comes unary minus, which may repeat; then * / and % (JavaScript's remainder); then + and -; these group to the
+    left. A blank field empties #result. Anything else that is not a formula shows "Syntax error". A formula that
+    anywhere has zero on the right of / or % shows "Division by zero".
+  html: <input id="formula"><output id="result"></output>
+  reference: |
+    def accept(mark)
+      if :tokens[0] !== mark return false end
+      call :tokens.shift()
+      return true
+    end
+    def atom()
+      if accept('(')
+        set val to sum()
+        if not accept(')') set :bad to true end
+        return val
+      end
+      set token to :tokens.shift() or ''
+      if not RegExp('^[0-9]').test(token) set :bad to true end
+      return Number(token)
+    end
+    def factor()
+      if accept('-') return 0 - factor() end
+      set val to atom()
+      if accept('^') return Math.pow(val, factor()) end
+      return val
+    end
+    def product()
+      set val to factor()
+      repeat while ['*', '/', '%'].includes(:tokens[0])
+        set op to :tokens.shift()
+        set rhs to factor()
+        if op !== '*' and rhs === 0 set :zero to true end
+        if op === '*' set val to val * rhs else if op === '/' set val to val / rhs else set val to val mod rhs end
+      end
+      return val
+    end
+    def sum()
+      set val to product()
+      repeat while ['+', '-'].includes(:tokens[0])
+        if :tokens.shift() === '+' set val to val + product() else set val to val - product() end
+      end
+      return val
+    end
+    on input
+      set :tokens to my value.match(RegExp('[0-9]+|[^ ]', 'g'))
+      if not :tokens set #result's textContent to '' then exit end
+      set :bad to false
+      set :zero to false
+      set txt to String(sum())
+      if :zero set txt to 'Division by zero' end
+      if :bad or :tokens.length > 0 set txt to 'Syntax error' end
+      set #result's textContent to txt
+    end
+  scenarios:
+    - steps: [{ fill: "#formula", value: "2 + 3 * 4 - 10 / 4" }, { fill: "#formula", value: "-2^2" }, { fill: "#formula", value: "2^3^2" }, { fill: "#formula", value: "2^-1*--6" }, { fill: "#formula", value: "(1-8) % 4 - 1 - 1" }, { fill: "#formula", value: "0*(5)" }, { fill: "#formula", value: " " }]
+    - steps: [{ fill: "#formula", value: "1/(2-2)" }, { fill: "#formula", value: "1/0+" }, { fill: "#formula", value: "7%0" }, { fill: "#formula", value: "1 2" }, { fill: "#formula", value: "0/3" }, { fill: "#formula", value: "(1" }, { fill: "#formula", value: "010" }, { fill: "#formula", value: "1.5" }, { fill: "#formula", value: "+1" }, { fill: "#formula", value: "()" }]
+
+- id: mini-sheet
+  stratum: hard
+  on: "#sheet"
+  task: >-
+    On loading and whenever a field changes, each <output> shows the result of the field before it. Trim the field's
+    value. If it does not start with "=", the result is that text. Otherwise the rest is terms joined by "+", each
+    trimmed, and the result is their sum. A term is a run of digits or a field's name in either case. A named field
+    counts as its sum if it is a formula, as its number if it is digits with an optional "-" in front, and as 0 if it
+    is blank. The result is "#ERR" if a term is anything else, or names a field with other text, or leads to a cycle or
+    to a field whose result is "#ERR".
+  html: <div id="sheet"><input name="A" value="2"><output></output><input name="B" value="=A+a+1"><output></output><input name="C" value="=B+D+B"><output></output><input name="D"><output></output></div>
+  reference: |
+    def worth(field, seen)
+      if not field or seen.includes(field) return NaN end
+      set txt to field.value.trim()
+      if RegExp('^(-?[0-9]+)?$').test(txt) return Number(txt) end
+      if not txt.startsWith('=') return NaN end
+      set total to 0
+      for piece in txt.slice(1).split('+')
+        set term to piece.trim().toUpperCase()
+        if RegExp('^[0-9]+$').test(term)
+          set total to total + Number(term)
+        else
+          set total to total + worth(Array.from(me.querySelectorAll('input')).find(\ f -> f.name.toUpperCase() === term), seen.concat([field]))
+        end
+      end
+      return total
+    end
+    on load or input
+      for field in me.querySelectorAll('input')
+        set txt to field.value.trim()
+        if txt.startsWith('=')
+          set txt to worth(field, [])
+          if isNaN(txt) set txt to '#ERR' end
+        end
+        set field.nextElementSibling.textContent to txt
+      end
+    end
+  scenarios:
+    - steps: [{ fill: "[name=A]", value: " -03 " }, { fill: "[name=D]", value: "= 0" }, { fill: "[name=D]", value: "=c" }, { fill: "[name=D]", value: "<i>" }, { fill: "[name=D]", value: "= 5 + 5 " }, { fill: "[name=A]", value: "=A" }, { fill: "[name=A]", value: "" }, { fill: "[name=B]", value: "=1+" }, { fill: "[name=B]", value: "=A" }, { fill: "[name=B]", value: "=E" }, { fill: "[name=B]", value: "=-1" }]
+
+- id: tri-state-tree
+  stratum: hard
+  on: "#tree"
+  task: >-
+    A leaf is a checkbox with no list under it; the others are branches. When the user changes a branch, every enabled
+    leaf below it is ticked, unless all of those were ticked already: then they are all unticked. On loading and after
+    every change, a branch is checked exactly when all the leaves below it, disabled ones too, are ticked, and
+    indeterminate exactly when some but not all are. #picked then lists, in page order and joined by ", ", the values
+    of the checked boxes that have no checked branch above them, or "none".
+  html: |
+    <ul id="tree"><li><input type="checkbox" value="all"><ul><li><input type="checkbox" value="fruit"><ul><li><input type="checkbox" value="fig" checked></li><li><input type="checkbox" value="plum"></li></ul></li><li><input type="checkbox" value="nuts"><ul><li><input type="checkbox" value="pecan"></li><li><input type="checkbox" value="acorn" disabled></li></ul></li></ul></li><li><input type="checkbox" value="salt"></li></ul><p id="picked"></p>
+  reference: |
+    def leaves(box)
+      return Array.from(box.parentElement.querySelectorAll('input')).filter(\ b -> not b.nextElementSibling)
+    end
+    on load or change
+      if event.type is 'change' and target.nextElementSibling
+        set free to leaves(target).filter(\ b -> not b.disabled)
+        set wanted to free.some(\ b -> not b.checked)
+        for box in free set box.checked to wanted end
+      end
+      set tops to []
+      for box in me.querySelectorAll('input')
+        set below to leaves(box)
+        set ticked to below.filter(\ b -> b.checked).length
+        set box.checked to (ticked is below.length)
+        set box.indeterminate to (ticked > 0 and ticked < below.length)
+        if box.checked and not tops.some(\ b -> b.parentElement.contains(box)) call tops.push(box) end
+      end
+      set #picked's textContent to tops.map(\ b -> b.value).join(', ') or 'none'
+    end
+  scenarios:
+    - steps: [{ click: "[value=all]" }, { click: "[value=all]" }, { click: "[value=nuts]" }, { click: "[value=nuts]" }, { click: "[value=salt]" }, { click: "[value=plum]" }, { click: "[value=fig]" }, { click: "[value=fruit]" }]
+    - html: <ul id="tree"><li><input type="checkbox" value="all"><ul><li><input type="checkbox" value="nuts"><ul><li><input type="checkbox" value="acorn" checked disabled></li></ul></li><li><input type="checkbox" value="fig"></li></ul></li></ul><p id="picked"></p>
+      steps: [{ click: "[value=nuts]" }, { click: "[value=all]" }, { click: "[value=all]" }]
+
+- id: range-clipboard
+  stratum: hard
+  on: "#list"
+  task: >-
+    The range is the items from an anchor to a cursor, inclusive; exactly those have the class "selected". Both start
+    at the first item. A click on an item puts both there. These keys act on the list. ArrowDown and ArrowUp move the
+    cursor by one, stopping at the ends, and bring the anchor to it unless Shift is held. Control+c copies the range's
+    texts to the list's own clipboard, a variable and not the system's. Control+x does the same and removes the range;
+    anchor and cursor go to the item that followed it, or else the last. Control+v, unless that clipboard is empty,
+    inserts a new <li> for each text after the range, with the anchor on the first and the cursor on the last. In an
+    empty list only Control+v does anything.
+  html: <ul id="list" tabindex="0"><li class="selected">ash</li><li>&lt;elm&gt;</li><li>fir</li><li>oak</li></ul>
+  reference: |
+    init
+      set :anchor to 0
+      set :cursor to 0
+      set :copied to []
+    end
+    def paint()
+      set lo to Math.min(:anchor, :cursor)
+      set hi to Math.max(:anchor, :cursor)
+      for item in Array.from(my children) index i
+        call item.classList.toggle('selected', i >= lo and i <= hi)
+      end
+    end
+    on click
+      set i to Array.from(my children).indexOf(target.closest('li'))
+      if i < 0 exit end
+      set :anchor to i
+      set :cursor to i
+      call paint()
+    end
+    on keydown(key, ctrlKey, shiftKey)
+      set items to Array.from(my children)
+      set lo to Math.min(:anchor, :cursor)
+      set hi to Math.max(:anchor, :cursor)
+      set chosen to items.slice(lo, hi + 1)
+      if ctrlKey and key is 'v' and :copied.length > 0
+        for txt in :copied
+          set item to document.createElement('li')
+          set item.textContent to txt
+          call me.insertBefore(item, items[hi + 1] or null)
+        end
+        set :anchor to Math.min(hi + 1, items.length)
+        set :cursor to (:anchor + :copied.length) - 1
+      end
+      if items.length > 0 and key.startsWith('Arrow')
+        if key is 'ArrowDown' set :cursor to Math.min(:cursor + 1, items.length - 1) end
+        if key is 'ArrowUp' set :cursor to Math.max(:cursor - 1, 0) end
+        if not shiftKey and (key is 'ArrowDown' or key is 'ArrowUp') set :anchor to :cursor end
+      end
+      if items.length > 0 and ctrlKey and (key is 'c' or key is 'x')
+        set :copied to chosen.map(\ li -> li.textContent)
+        if key is 'x'
+          remove chosen
+          set :cursor to Math.max(0, Math.min(lo, my children.length - 1))
+          set :anchor to :cursor
+        end
+      end
+      call paint()
+    end
+  scenarios:
+    - steps: [{ press: Control+v, on: "#list" }, { press: ArrowUp, on: "#list" }, { click: "li:nth-child(3)" }, { press: Shift+ArrowUp, on: "#list" }, { press: ArrowLeft, on: "#list" }, { press: x, on: "#list" }, { press: Control+c, on: "#list" }, { press: Control+v, on: "#list" }, { press: Shift+ArrowDown, on: "#list" }, { press: Shift+ArrowDown, on: "#list" }, { press: Control+x, on: "#list" }, { press: ArrowUp, on: "#list" }, { press: Control+v, on: "#list" }]
+    - steps: [{ press: Control+x, on: "#list" }, { press: Shift+ArrowDown, on: "#list" }, { press: Shift+ArrowDown, on: "#list" }, { press: Control+x, on: "#list" }, { press: Control+c, on: "#list" }, { press: ArrowDown, on: "#list" }, { press: Control+v, on: "#list" }, { press: ArrowUp, on: "#list" }]
+
+- id: menu-typeahead
+  stratum: hard
+  on: "#menu"
+  task: >-
+    The current item has tabindex 0 and the others -1; making an item current also focuses it. Items with
+    aria-disabled="true" are always skipped. ArrowDown and ArrowUp go to the next and previous item, wrapping round,
+    and Home and End to the first and last. Those four keys empty the search text, as do 500 ms with no letter added. A
+    letter key without Control adds its letter to the search text. If that text is one letter, or one letter repeated,
+    go to the next item after the current one that starts with the letter, wrapping round. Otherwise go to the first
+    item that starts with the text, looking from the current one itself and wrapping round. Case is ignored, and with
+    no match nothing moves. Other keys do nothing.
+  html: <ul id="menu"><li tabindex="-1" aria-disabled="true">Cut</li><li tabindex="0">Copy</li><li tabindex="-1" aria-disabled="false">Save</li><li tabindex="-1">close</li><li tabindex="-1">Clone</li><li tabindex="-1" aria-disabled="true">Share</li></ul>
+  reference: |
+    on keydown(key, ctrlKey)
+      set items to Array.from(me.querySelectorAll('li:not([aria-disabled=true])'))
+      set cur to me.querySelector('[tabindex="0"]')
+      set i to items.indexOf(cur)
+      set ring to items.slice(i + 1).concat(items.slice(0, i + 1))
+      if ['ArrowDown', 'ArrowUp', 'Home', 'End'].includes(key)
+        set :typed to ''
+        set moves to {ArrowDown: ring[0], ArrowUp: items.at(i - 1), Home: items[0], End: items.at(-1)}
+        set found to moves[key]
+      else if not ctrlKey and RegExp('^[a-z]$', 'i').test(key)
+        if not :when or Date.now() - :when >= 500 set :typed to '' end
+        set :when to Date.now()
+        set :typed to :typed + key.toLowerCase()
+        set prefix to :typed
+        if prefix === prefix[0].repeat(prefix.length) set prefix to prefix[0] else call ring.unshift(cur) end
+        set found to ring.find(\ li -> li.textContent.toLowerCase().startsWith(prefix))
+      end
+      if not found exit end
+      call cur.setAttribute('tabindex', '-1')
+      call found.setAttribute('tabindex', '0')
+      call found.focus()
+  scenarios:
+    - steps: [{ press: ArrowUp, on: "[tabindex='0']" }, { press: ArrowDown, on: "[tabindex='0']" }, { press: c, on: "[tabindex='0']" }, { press: l, on: "[tabindex='0']" }, { wait: 300 }, { press: o, on: "[tabindex='0']" }, { wait: 300 }, { press: "n", on: "[tabindex='0']" }, { press: s, on: "[tabindex='0']" }, { wait: 700 }, { press: S, on: "[tabindex='0']" }, { press: End, on: "[tabindex='0']" }, { press: s, on: "[tabindex='0']" }, { press: Home, on: "[tabindex='0']" }]
+    - steps: [{ press: Control+s, on: "[tabindex='0']" }, { press: c, on: "[tabindex='0']" }, { press: "1", on: "[tabindex='0']" }, { press: Escape, on: "[tabindex='0']" }, { press: C, on: "[tabindex='0']" }, { press: c, on: "[tabindex='0']" }, { press: l, on: "[tabindex='0']" }]
+
+- id: month-grid
+  stratum: hard
+  on: "#calendar"
+  task: >-
+    data-date holds the chosen date. A click on #previous or #next moves it by one month, keeping the day of the month,
+    or taking the month's last day if it has too few. A click on a day's cell chooses that day. On loading and after
+    each of these, #weeks holds just that month: one <tr> of seven <td> for each week that it touches, Monday first. A
+    cell's text is its day's number, and cells outside the month are empty and do nothing. The chosen day's cell has
+    the class "chosen".
+  html: <div id="calendar" data-date="2024-01-31"><button id="previous">Back</button><button id="next">On</button><table><tbody id="weeks"></tbody></table></div>
+  reference: |
+    def utc(year, month, day)
+      make a Date from Date.UTC(year, month, day)
+      return it
+    end
+    on load or click
+      set parts to my dataset.date.split('-').map(Number)
+      set year to parts[0]
+      set month to parts[1] - 1
+      set day to parts[2]
+      if target is #previous decrement month end
+      if target is #next increment month end
+      if target matches <td/> and target.textContent !== '' set day to Number(target.textContent) end
+      set days to utc(year, month + 1, 0).getUTCDate()
+      set day to Math.min(day, days)
+      set @data-date to utc(year, month, day).toISOString().slice(0, 10)
+      set #weeks's textContent to ''
+      set n to 1 - utc(year, month, 0).getUTCDay()
+      repeat while n <= days
+        set row to document.createElement('tr')
+        repeat 7 times
+          set cell to document.createElement('td')
+          if n >= 1 and n <= days set cell.textContent to n end
+          if n is day add .chosen to cell end
+          call row.appendChild(cell)
+          increment n
+        end
+        call #weeks.appendChild(row)
+      end
+    end
+  scenarios:
+    - steps: [{ click: "#next" }, { click: "#next" }, { click: "td" }, { click: "tr:nth-child(2) td" }, { click: "#previous" }]
+    - html: <div id="calendar" data-date="2020-12-30"><button id="previous">Back</button><button id="next">On</button><table><tbody id="weeks"></tbody></table></div>
+      steps: [{ click: "#next" }, { click: "#next" }, { click: "#previous" }, { click: "#previous" }]
+
+- id: toast-stack
+  stratum: hard
+  on: "#app"
+  task: >-
+    A click on #post posts the value of #message. If a toast with that message is showing or waiting, its count goes up
+    by one and its time left goes back to a full second; otherwise a new toast waits in line with a count of one.
+    Whenever fewer than two are showing, the first in line is at once appended to #toasts as an <li>. Its plain text is
+    the message, followed by " x2", " x3" and so on if the count is above one. A toast is removed when clicked, or when
+    it has shown for a second. From a mouseenter on #toasts until the next mouseleave on it, no toast's time runs; each
+    then goes on with the time that it had left.
+  html: <div id="app"><input id="message" value="Saved"><button id="post">Post</button><ul id="toasts"></ul></div>
+  reference: |
+    init set :all to [] end
+    def arm(toast)
+      call clearTimeout(toast.timer)
+      set toast.since to Date.now()
+      if not :paused set toast.timer to setTimeout(\ -> drop(toast), toast.left) end
+    end
+    def drop(toast)
+      call clearTimeout(toast.timer)
+      remove toast.item
+      set :all to :all.filter(\ t -> t !== toast)
+      call paint()
+    end
+    def paint()
+      for toast in :all.slice(0, 2)
+        if not toast.item
+          set toast.item to document.createElement('li')
+          call #toasts.appendChild(toast.item)
+          call arm(toast)
+        end
+        set txt to toast.message
+        if toast.count > 1 set txt to txt + ' x' + toast.count end
+        set toast.item.textContent to txt
+      end
+    end
+    on click
+      if target is #post
+        set toast to :all.find(\ t -> t.message === #message's value)
+        if toast
+          increment toast.count
+          set toast.left to 1000
+          if toast.item call arm(toast) end
+        else
+          call :all.push({message: #message's value, count: 1, left: 1000})
+        end
+        call paint()
+      else
+        set toast to :all.find(\ t -> t.item === target)
+        if toast call drop(toast) end
+      end
+    end
+    on mouseenter from #toasts
+      if :paused exit end
+      set :paused to true
+      for toast in :all.slice(0, 2)
+        set toast.left to toast.left - (Date.now() - toast.since)
+        call arm(toast)
+      end
+    end
+    on mouseleave from #toasts
+      if not :paused exit end
+      set :paused to false
+      for toast in :all.slice(0, 2) call arm(toast) end
+    end
+  scenarios:
+    - steps: [{ click: "#post" }, { wait: 300 }, { fill: "#message", value: <b> }, { click: "#post" }, { fill: "#message", value: Sent }, { click: "#post" }, { click: "#post" }, { wait: 300 }, { fill: "#message", value: Saved }, { click: "#post" }, { wait: 400 }, { wait: 350 }, { wait: 400 }, { wait: 600 }]
+    - steps: [{ click: "#post" }, { wait: 600 }, { dispatch: mouseenter, on: "#toasts" }, { fill: "#message", value: b }, { click: "#post" }, { fill: "#message", value: c }, { click: "#post" }, { wait: 2000 }, { click: "li:nth-child(2)" }, { wait: 2000 }, { dispatch: mouseleave, on: "#toasts" }, { wait: 200 }, { wait: 350 }, { click: "#post" }, { wait: 800 }, { wait: 400 }]
+
+- id: sort-columns
+  stratum: hard
+  on: "#table"
+  task: >-
+    Keep a list of sort columns, empty at first. A click on a header that is not first in the list moves or adds it to
+    the front, ascending. A click on the first makes it descending, or takes it off the list if it was descending. Then
+    order the rows by the first column in the list, ties by the second and so on, and remaining ties as they were on
+    loading. A column whose header has the class "number" compares numbers; the others compare lower-cased text by
+    character code. Empty cells come last in either direction. The header that is first in the list has aria-sort
+    "ascending" or "descending", and no other has that attribute.
+  html: <table id="table"><thead><tr><th>Name</th><th class="number">Score</th></tr></thead><tbody><tr><td>bo</td><td>10</td></tr><tr><td>Cy</td><td></td></tr><tr><td></td><td>0</td></tr><tr><td>al</td><td>10.0</td></tr><tr><td>Bo</td><td>-2</td></tr><tr><td>0</td><td>9</td></tr></tbody></table>
+  reference: |
+    init
+      set :rows to Array.from(me.querySelectorAll('tbody tr'))
+      set :keys to []
+    end
+    def compare(upper, lower)
+      for key in :keys
+        set x to upper.children[key.header.cellIndex].textContent.toLowerCase()
+        set y to lower.children[key.header.cellIndex].textContent.toLowerCase()
+        if x === y continue end
+        if x === '' return 1 end
+        if y === '' return -1 end
+        if key.header matches .number
+          set x to Number(x)
+          set y to Number(y)
+        end
+        if x > y return key.sign end
+        if x < y return 0 - key.sign end
+      end
+      return 0
+    end
+    on click
+      set header to target.closest('th')
+      if not header exit end
+      if :keys.length is 0 or :keys[0].header !== header
+        set :keys to [{header: header, sign: 1}].concat(:keys.filter(\ k -> k.header !== header))
+      else if :keys[0].sign is 1
+        set :keys[0].sign to -1
+      else
+        call :keys.shift()
+      end
+      for row in :rows.slice().sort(compare) call me.querySelector('tbody').appendChild(row) end
+      for cell in me.querySelectorAll('th') call cell.removeAttribute('aria-sort') end
+      if :keys.length is 0 exit end
+      if :keys[0].sign is 1 set word to 'ascending' else set word to 'descending' end
+      call :keys[0].header.setAttribute('aria-sort', word)
+    end
+  scenarios:
+    - steps: [{ click: th }, { click: th.number }, { click: th.number }, { click: td }, { click: th }, { click: th }, { click: th }, { click: th.number }]
+
+- id: csv-preview
+  stratum: hard
+  on: "#csv"
+  task: >-
+    Whenever the text changes, read it as CSV. Commas separate fields and line feeds separate rows; a wholly empty line
+    is no row. A field that starts with a double quote runs to its closing quote and may hold commas and line feeds,
+    and two quotes inside it stand for one. In any other field a quote is an ordinary character. If a quoted field is
+    never closed, or something other than a comma or line feed follows it, show "Bad quote in row N" in #problem,
+    counting rows from 1, and leave #rows alone. Otherwise empty #problem and replace the contents of #rows with a <tr>
+    for each row and a <td> of plain text for each field, adding empty cells so that all rows are as long as the
+    longest.
+  html: <textarea id="csv"></textarea><p id="problem"></p><table><tbody id="rows"></tbody></table>
+  reference: |
+    on input
+      set rest to my value + '\n'
+      set rows to []
+      set fields to []
+      repeat while rest !== ''
+        set found to rest.match(RegExp('^(?:"((?:[^"]|"")*)"|([^",\n][^,\n]*)?)([,\n])'))
+        if not found set #problem's textContent to 'Bad quote in row ' + (rows.length + 1) then exit end
+        set rest to rest.slice(found[0].length)
+        if found[0] === '\n' and fields.length is 0 continue end
+        call fields.push(found[2] or (found[1] or '').replaceAll('""', '"'))
+        if found[3] === '\n'
+          call rows.push(fields)
+          set fields to []
+        end
+      end
+      set width to rows.reduce(\ most, r -> Math.max(most, r.length), 0)
+      set #problem's textContent to ''
+      set #rows's textContent to ''
+      for fields in rows
+        set row to document.createElement('tr')
+        repeat width times index i
+          set cell to document.createElement('td')
+          set cell.textContent to fields[i] or ''
+          call row.appendChild(cell)
+        end
+        call #rows.appendChild(row)
+      end
+  scenarios:
+    - steps:
+        - { fill: "#csv", value: "a,0,<b>,5\" nail\nx\n\n\"p,\"\"q\"\"\",\n" }
+        - { fill: "#csv", value: "\"a\nb\"\n\n\"c\"d" }
+        - { fill: "#csv", value: "\"\"\n,\n\"a\nb\"" }
+        - { fill: "#csv", value: "a,\"b\"\"" }
+        - { fill: "#csv", value: "" }
+
+- id: card-mask
+  stratum: hard
+  on: "#card"
+  task: >-
+    Whenever the field changes, keep only its digits and regroup them. If they start with 34 or 37, keep at most 15 in
+    groups of 4, 6 and 5; otherwise at most 16 in groups of 4. The field gets the groups joined by single spaces, with
+    none at the end. #masked gets the same digits and groups, but with a bullet (U+2022) for every digit before the
+    last four and a thin space (U+2009) between groups. #verdict is empty until the number has its full length. Then it
+    is a check mark (U+2713) if the number passes the Luhn check and a ballot x (U+2717) if not. For that check, double
+    every second digit, starting with the last but one and going left, and take 9 from results over 9; all the digits
+    must then add up to a multiple of 10.
+  html: <input id="card"><p id="masked"></p><p id="verdict"></p>
+  reference: |
+    def grouped(txt, sizes, gap)
+      set groups to []
+      for size in sizes
+        if txt !== '' call groups.push(txt.slice(0, size)) end
+        set txt to txt.slice(size)
+      end
+      return groups.join(gap)
+    end
+    on input
+      set digits to my value.replace(RegExp('[^0-9]', 'g'), '')
+      set sizes to [4, 4, 4, 4]
+      if RegExp('^3[47]').test(digits) set sizes to [4, 6, 5] end
+      set full to sizes.reduce(\ x, y -> x + y)
+      set digits to digits.slice(0, full)
+      set my value to grouped(digits, sizes, ' ')
+      set #masked's textContent to grouped(digits.slice(-4).padStart(digits.length, '•'), sizes, String.fromCharCode(8201))
+      set total to 0
+      for digit in digits.split('').reverse() index i
+        set n to Number(digit) * (1 + (i mod 2))
+        if n > 9 decrement n by 9 end
+        increment total by n
+      end
+      if digits.length < full set mark to '' else if total mod 10 is 0 set mark to '✓' else set mark to '✗' end
+      set #verdict's textContent to mark
+    end
+  scenarios:
+    - steps: [{ fill: "#card", value: "4a2-4" }, { fill: "#card", value: "42424242" }, { fill: "#card", value: "4242 4242 4242 4242 99" }, { fill: "#card", value: "4242424242424241" }, { fill: "#card", value: "3782822463100051" }, { fill: "#card", value: "34000" }, { fill: "#card", value: "x" }]
+
+- id: role-flags
+  stratum: hard
+  on: "#roles"
+  task: >-
+    A box's data-needs lists the names of the boxes that it needs, separated by spaces; needs may form a cycle. Ticking
+    a box also ticks all that it needs, directly or not. Unticking one also unticks all that need it, directly or not.
+    After either, #mask holds the bitwise OR of the ticked boxes' values, which may share bits, as upper-case hex with
+    "0x" in front and at least four digits.
+  html: |
+    <div id="roles"><input type="checkbox" name="read" value="1"><input type="checkbox" name="write" value="3" data-needs="read"><input type="checkbox" name="push" value="40" data-needs="pull write"><input type="checkbox" name="pull" value="2568" data-needs="push"><input type="checkbox" name="read-log" value="65540" data-needs=""><input type="checkbox" name="audit" value="6" data-needs="read-log"></div><output id="mask">0x0000</output>
+  reference: |
+    def needs(box, other)
+      return (box.dataset.needs or '').split(' ').includes(other.name)
+    end
+    def spread(box)
+      for other in me.querySelectorAll('input')
+        if other.checked is box.checked continue end
+        if (box.checked and needs(box, other)) or (other.checked and needs(other, box))
+          set other.checked to box.checked
+          call spread(other)
+        end
+      end
+    end
+    on change
+      call spread(target)
+      set values to Array.from(me.querySelectorAll('input:checked')).map(\ b -> Number(b.value))
+      set mask to 0
+      set bit to 1
+      repeat while values.some(\ v -> v >= bit)
+        if values.some(\ v -> Math.floor(v / bit) mod 2 is 1) increment mask by bit end
+        set bit to bit * 2
+      end
+      set #mask's textContent to '0x' + mask.toString(16).toUpperCase().padStart(4, '0')
+    end
+  scenarios:
+    - steps: [{ click: "[name=pull]" }, { click: "[name=audit]" }, { click: "[name=read]" }, { click: "[name=push]" }, { click: "[name=pull]" }, { click: "[name=read-log]" }, { click: "[name=read]" }]
+
+- id: stock-ledger
+  stratum: hard
+  on: "#stock"
+  task: >-
+    #in adds the number in #amount to the stock of the trimmed name in #item, and #out takes it away. A click on either
+    does nothing if the name is empty, if the amount is not a run of digits above zero, or if stock would go below
+    zero. Each name in stock has an <li> in #shelf, with the name in data-name, the stock in data-count and plain text
+    like "bolt: 3". Names match exactly. A new one goes before the first that is greater by character code, or else at
+    the end, and one that reaches zero is removed. #undo reverses the latest change that has not been reversed, if any.
+  html: |
+    <div id="stock"><input id="item" value="nut"><input id="amount" value="2"><button id="in">In</button><button id="out">Out</button><button id="undo">Undo</button><ul id="shelf"><li data-name="bolt" data-count="3">bolt: 3</li></ul></div>
+  reference: |
+    def adjust(label, delta)
+      set rows to Array.from(#shelf's children)
+      set row to rows.find(\ li -> li.dataset.name === label)
+      set count to delta
+      if row increment count by row.dataset.count end
+      if count < 0 return false end
+      if not row
+        set row to document.createElement('li')
+        set row.dataset.name to label
+        call #shelf.insertBefore(row, rows.find(\ li -> li.dataset.name > label) or null)
+      end
+      set row.dataset.count to count
+      set row.textContent to label + ': ' + count
+      if count is 0 remove row end
+      return true
+    end
+    init set :changes to [] end
+    on click from #undo
+      set change to :changes.pop()
+      if change call adjust(change.label, 0 - change.delta) end
+    end
+    on click from #in or click from #out
+      set label to #item's value.trim()
+      if label === '' or not RegExp('^0*[1-9][0-9]*$').test(#amount's value) exit end
+      set delta to Number(#amount's value)
+      if target is #out set delta to 0 - delta end
+      if adjust(label, delta) call :changes.push({label: label, delta: delta}) end
+    end
+  scenarios:
+    - steps: [{ click: "#undo" }, { click: "#out" }, { click: "#in" }, { click: "#in" }, { fill: "#item", value: " <a> " }, { click: "#in" }, { fill: "#item", value: bolt }, { click: "#out" }, { click: "#out" }, { fill: "#amount", value: "01" }, { click: "#out" }, { click: "#undo" }, { click: "#undo" }, { click: "#undo" }]
+    - steps: [{ click: "#in" }, { fill: "#amount", value: "0" }, { click: "#in" }, { fill: "#amount", value: "1.5" }, { click: "#in" }, { fill: "#amount", value: "1" }, { fill: "#item", value: " " }, { click: "#in" }, { click: "#undo" }, { click: "#undo" }]
+
+- id: cue-sheet
+  stratum: hard
+  on: "#btn"
+  task: >-
+    A click starts a run and sets the button's text to "Stop". Each item of #cues gets the class "lit" data-start
+    milliseconds after that click, and data-length milliseconds later swaps it for "past". Cues may overlap and are in
+    no order. When the last one ends, the run is over and the text goes back to "Play". A click during a run ends it at
+    once: the text goes back, "lit" is taken from all items and no more of its cues happen. Starting a run takes "past"
+    from all items.
+  html: <button id="btn">Play</button><ul id="cues"><li data-start="400" data-length="1200">Spot</li><li data-start="0" data-length="800">Wash</li><li data-start="800" data-length="400">Flash</li></ul>
+  reference: |
+    def halted()
+      for timer in :timers call clearTimeout(timer) end
+      set :timers to null
+      remove .lit from #cues's children
+      put 'Play' into me
+    end
+    def finish(item)
+      call item.classList.replace('lit', 'past')
+      if not #cues.querySelector('li:not(.past)') call halted() end
+    end
+    def schedule(item)
+      set begins to Number(item.dataset.start)
+      call :timers.push(setTimeout(\ -> item.classList.add('lit'), begins))
+      call :timers.push(setTimeout(\ -> finish(item), begins + Number(item.dataset.length)))
+    end
+    on click
+      if :timers call halted() then exit end
+      set :timers to []
+      put 'Stop' into me
+      for item in Array.from(#cues's children)
+        remove .past from item
+        call schedule(item)
+      end
+    end
+  scenarios:
+    - steps: [{ click: "#btn" }, { wait: 600 }, { wait: 400 }, { wait: 400 }, { wait: 400 }, { click: "#btn" }, { wait: 1000 }, { click: "#btn" }, { wait: 1000 }]
+    - steps: [{ click: "#btn" }, { wait: 200 }, { click: "#btn" }, { click: "#btn" }, { wait: 260 }, { wait: 380 }, { wait: 380 }, { wait: 440 }, { wait: 400 }]
+
+- id: opening-hours
+  stratum: hard
+  on: "#time"
+  task: >-
+    Each item of #shops lists its daily spans in data-hours, separated by commas; there may be none. A span includes
+    its start but not its end, and runs past midnight if it ends before it starts. Spans may touch or overlap. Whenever
+    the field changes to a time from "00:00" to "23:59", with two digits in each part, set each item's data-state. A
+    shop that is open then is "closing" if it will be shut at some minute up to and including 30 minutes later, and
+    "open" if not. One that is shut is "opening" if it will be open at some such minute, and "closed" if not. For any
+    other value of the field, remove data-state from all.
+  html: <input id="time"><ul id="shops"><li data-hours="09:00-12:00,12:00-17:30">Baker</li><li data-hours="22:00-00:10,00:20-02:00">Bar</li><li data-hours="">Kiosk</li><li data-hours="00:00-09:15">Depot</li></ul>
+  reference: |
+    def minutesOf(clock)
+      return (Number(clock.slice(0, 2)) * 60) + Number(clock.slice(3, 5))
+    end
+    def trading(shop, minute)
+      for span in shop.dataset.hours.split(',').filter(Boolean)
+        set begins to minutesOf(span) - 1440
+        if (minute - begins) mod 1440 < (minutesOf(span.slice(6)) - begins) mod 1440 return true end
+      end
+      return false
+    end
+    def stateOf(shop, minute)
+      set now to trading(shop, minute)
+      repeat 30 times index i
+        if trading(shop, minute + i + 1) is now continue end
+        if now return 'closing' else return 'opening' end
+      end
+      if now return ('open') else return 'closed' end
+    end
+    on input
+      for shop in #shops's children
+        if RegExp('^([01][0-9]|2[0-3]):[0-5][0-9]$').test(my value)
+          set shop.dataset.state to stateOf(shop, minutesOf(my value))
+        else
+          remove @data-state from shop
+        end
+      end
+    end
+  scenarios:
+    - steps: [{ fill: "#time", value: "08:30" }, { fill: "#time", value: "09:00" }, { fill: "#time", value: "11:45" }, { fill: "#time", value: "17:00" }, { fill: "#time", value: "17:30" }, { fill: "#time", value: "24:00" }, { fill: "#time", value: "23:29" }, { fill: "#time", value: "23:55" }, { fill: "#time", value: "00:10" }, { fill: "#time", value: "9:00" }]
