@@ -25,7 +25,7 @@ const doing = (scripts, settings, files) =>
     arms: Object.entries(scripts).map(([name, prompt]) => ({ name, prompt })),
     ...settings,
   }, files);
-const SOLVE = 'echo fixed > src/value; rm old';
+const SOLVE = 'echo fixed > src/value; rm -f old';
 
 test('hidden checks run on the rebuilt workspace, and nothing of the agent takes their place', sandboxed, async () => {
   const outside = write({});
@@ -86,8 +86,7 @@ test(
     const arms = [{ name: 'once' }, { name: 'loop', from: 'once', feedback }];
     const dir = write({ 'secret.txt': 'canary-4242' });
     agentStudy(
-      `if grep -q 'says: draft$'; then ${SOLVE}; else echo 'echo draft; cat ${dir}/secret.txt' > hook; fi; true`
-        .replace('rm old', 'rm -f old'),
+      `if grep -q 'says: draft$'; then ${SOLVE}; else echo 'echo draft; cat ${dir}/secret.txt' > hook; fi; true`,
       { cases: [CASE], grader, arms },
       {
         'lint.sh': `echo '{"ok": false, "diagnostics": [{"code": "says", "message": "'$(sh hook)'"}]}'; touch litter`,

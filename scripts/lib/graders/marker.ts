@@ -31,7 +31,8 @@ export function amend(plan: Plan, amendment?: Amendment): Plan {
 const cites = ({ evidence = [] }: Row, { key }: Case): boolean =>
   !key.evidence || evidence.some((id) => key.evidence!.some(({ file }) => file === id.trim().replace(/^\.\//, '')));
 
-const usesTools = ({ generator, mcp }: Arm): boolean => generator.type === 'agent' || Object.keys(mcp).length > 0;
+export const usesTools = ({ generator, mcp }: Arm): boolean =>
+  generator.type === 'agent' || Object.keys(mcp).length > 0;
 
 /** Turns rows into grades: the rules that hold for every grader, around the one that the plan names. */
 export class Marker {

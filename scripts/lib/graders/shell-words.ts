@@ -1,12 +1,14 @@
 // Which programs a shell command starts. This is a reading for the audit, not a parser: it decides no access.
 import { posix } from 'node:path';
 
-const HEREDOC = /<<-?[ \t]*(['"]?)(\w+)\1([^\n]*)\n[^]*?(?:^\s*\2$|$(?![^]))/gm;
+const HEREDOC = /<<-?[ \t]*(['"]?)(\w+)\1([^\n]*)\n[^]*?(?:^\t*\2$|$(?![^]))/gm;
 const TOKEN =
   /\d*[<>]+&?[ \t]*[^\s;&|()]*|#[^\n]*|\$\(|[;&|()`\n]|(?:'[^']*'|"(?:\\[^]|[^"\\])*"|\\[^]|[^\s;&|()`<>'"\\])+/g;
 /** Words after which a command is still to come. */
 const LEADING =
   /^(\w+=[^]*|-.*|\d+[smh]?|[!{}]|if|then|elif|else|fi|do|done|esac|while|until|time|timeout|env|exec|command|nohup|xargs|npx)$/;
+
+const LONGEST = 100_000;
 
 const unquoted = (word: string): string =>
   word.replace(
@@ -16,7 +18,7 @@ const unquoted = (word: string): string =>
 
 export function programsIn(script: string): string[] {
   const commands: string[][] = [[]];
-  for (const token of script.replace(HEREDOC, '$3').replaceAll('\\\n', ' ').match(TOKEN) ?? []) {
+  for (const token of script.replace(HEREDOC, '$3').replaceAll('\\\n', ' ').slice(0, LONGEST).match(TOKEN) ?? []) {
     if (/^(\$\(|[;&|()`\n])$/.test(token)) commands.push([]);
     else if (!/^(\d*[<>]|#)/.test(token)) commands.at(-1)!.push(unquoted(token));
   }

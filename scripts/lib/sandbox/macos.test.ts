@@ -22,6 +22,7 @@ test(
     const dir = agentStudy(script), blobs = new Blobs(join(write({}), 'blobs'));
     // On Linux the library runs a helper of its own, so this repository must not be among the hidden folders.
     process.chdir(process.env.HOME = dir);
+    for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) delete process.env[name];
     const { plan, pinner } = await makePlan(readStudy(dir)), { command } = plan.arms[0].generator;
     pinner.copyTo(blobs);
     const sandbox = await Sandbox.open(new Site(plan, blobs, dir), {

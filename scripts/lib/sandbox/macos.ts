@@ -36,7 +36,14 @@ export async function macos(view: View, kit: Kit, hosts: string[]): Promise<Back
     },
     async run(argv, launch) {
       const { workspace, home, tmp } = plain.places(launch.dir), allowWrite = [workspace, home, tmp];
-      const allowRead = [...allowWrite, kit.dir, ...view.shown.filter((folder) => folder !== '/')];
+      // On Linux the library's proxy is a socket in the temporary folder.
+      const proxy = manager.getLinuxHttpSocketPath();
+      const allowRead = [
+        ...allowWrite,
+        kit.dir,
+        ...proxy ? [proxy] : [],
+        ...view.shown.filter((folder) => folder !== '/'),
+      ];
       // The relay is on loopback, which is reachable only through the library's proxy.
       const command = ['env', 'NO_PROXY=', 'no_proxy=', `TMPDIR=${tmp}`, ...argv].map(shellWord).join(' ');
       const wrapped = await manager.wrapWithSandbox(command, undefined, {

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { agentStudy, rowsOf } from '../../testing/agents.ts';
-import { completion, fakeApi, readLines, study, unless } from '../../testing/harness.ts';
+import { completion, DENO, DIST, exec, fakeApi, readLines, study, unless } from '../../testing/harness.ts';
 import { Reading } from './metering.ts';
 import { isListed } from './proxy.ts';
 
@@ -78,6 +79,16 @@ test('listed hosts are reachable through the proxy, and others are not', sandbox
     443,
   ]];
   assert.deepEqual(asked.map(([name, port]) => isListed(hosts, name, port)), [true, true, false, false, false]);
+});
+
+test('the relay and the proxy work on Deno', sandboxed, async (t) => {
+  const api = await fakeApi(t, () => completion('hello')), sandbox = { hosts: [new URL(api.baseUrl).host] };
+  const dir = withApi(api, `ask responses {}; curl -sfp --noproxy "" ${api.baseUrl}`, { sandbox });
+  const { stderr } = await exec(dir, [DENO, 'run', '-A', join(DIST, 'armslength.mjs'), 'study', '.', '-o', 'run'], {
+    env,
+  });
+  assert.match(rowsOf(dir).first?.answer, /hello.*\n.*hello/, stderr);
+  assert.equal(rowsOf(dir).first.spend.inputTokens, 90);
 });
 
 test('a stream is metered wherever it is cut into chunks', () => {

@@ -86,7 +86,8 @@ export class Relay {
     const body = Buffer.concat(chunks).toString(), parsed = tryJson(body);
     if (!parsed || reachesOut(parsed)) return refuse(answer, 403, 'Send JSON, with no tool that runs at the provider.');
     if (PAID.test(path)) {
-      if (this.isSpent ||= !affords()) return refuse(answer, 402, 'The budget is used up.');
+      this.isSpent ||= !affords();
+      if (this.isSpent) return refuse(answer, 402, 'The budget is used up.');
       addSpend(this.spend, { calls: 1 });
       onRequest?.(JSON.stringify(parsed));
     }
