@@ -34,8 +34,8 @@ export class JudgeMemory {
     return judgement.request;
   }
 
-  begin(request: string): void {
-    this.#log?.begin(request);
+  begin(request: string): Promise<void> | undefined {
+    return this.#log?.begin(request);
   }
 
   record(fields: Omit<Judgement, 'type'>): void {

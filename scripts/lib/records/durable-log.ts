@@ -9,6 +9,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type * as z from 'zod';
 import { Chain, type Header } from './chain.ts';
@@ -17,6 +18,7 @@ import { LogReader } from './log-reader.ts';
 import type { Frozen } from './plan.ts';
 
 const sync = promisify(fdatasync);
+const SYNC_EVERY_MS = 20;
 
 export interface LogOptions<T> {
   folder: RunFolder;
@@ -40,11 +42,14 @@ export class DurableLog<T extends object> {
   #fd!: number;
   #journal?: number;
   #journalPath!: string;
+  #starting: string[] = [];
+  #noted?: Promise<void>;
   /** While set, the file is as it was found: sealed after this many bytes. */
   #sealedAt?: number;
   #failure?: unknown;
   #syncing: Promise<void> = Promise.resolve();
   #queued?: Promise<void>;
+  #nextSync?: ReturnType<typeof setTimeout>;
 
   static async open<T extends object>(options: LogOptions<T>): Promise<DurableLog<T>> {
     const { folder, path, header, frozen, schema, replay } = options;
@@ -84,13 +89,20 @@ export class DurableLog<T extends object> {
     return this.#sealedAt === undefined;
   }
 
-  /** Notes that a call is about to be made. Record the `lost` calls before the first of these. */
-  begin(key: string): void {
+  /**
+   * Notes a call, which may be made once this resolves. Calls that start in one turn of the event loop share a write.
+   * Record the `lost` calls before the first of these.
+   */
+  begin(key: string): Promise<void> {
     if (this.#journal === undefined) {
       this.#journal = openSync(this.#journalPath, 'w');
-      writeFileSync(this.#journal, `${this.#chain.lines}\n`);
+      this.#write(this.#journal, `${this.#chain.lines}\n`);
     }
-    this.#write(this.#journal, `${key}\n`);
+    this.#starting.push(`${key}\n`);
+    return this.#noted ??= nextTurn().then(() => {
+      this.#noted = undefined;
+      this.#write(this.#journal!, this.#starting.splice(0).join(''));
+    });
   }
 
   /** After one failed write nothing more is written, so a torn line can only be the last. */
@@ -107,10 +119,12 @@ export class DurableLog<T extends object> {
     if (this.#sealedAt !== undefined) this.#cut(this.#path, this.#sealedAt);
     this.#sealedAt = undefined;
     this.#write(this.#fd, this.#chain.record(record));
-    this.#startSync();
+    this.#nextSync ??= setTimeout(() => this.#startSync(), SYNC_EVERY_MS);
   }
 
   #startSync(): Promise<void> {
+    clearTimeout(this.#nextSync);
+    this.#nextSync = undefined;
     return this.#queued ??= this.#syncing = this.#syncing.then(() => {
       this.#queued = undefined;
       return sync(this.#fd);
@@ -129,6 +143,7 @@ export class DurableLog<T extends object> {
       await this.synced();
       rmSync(this.#journalPath, { force: true });
     } finally {
+      clearTimeout(this.#nextSync);
       await this.#syncing;
       closeSync(this.#fd);
       if (this.#journal !== undefined) closeSync(this.#journal);

@@ -42,6 +42,7 @@ const Case = z.object({
 export type Case = z.infer<typeof Case>;
 /** A case as the generating side sees it. */
 export type Task = Omit<Case, 'key'>;
+export const taskOf = ({ id, stratum, files, vars }: Case): Task => ({ id, stratum, files, vars });
 
 const Arm = z.object({
   name: z.string(),

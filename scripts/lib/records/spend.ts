@@ -34,7 +34,8 @@ export const tokensOf = (spend: Spend): number => (spend.inputTokens ?? 0) + (sp
 /** Completes what a generator reported: one call unless it says more, priced if possible, with the gaps counted. */
 export function meter(reported: Spend = {}, prices?: Prices): Spend {
   const { calls = 1, inputTokens, outputTokens, cachedTokens = 0 } = reported;
-  const spend = { ...reported, calls };
+  const spend = addSpend({}, reported);
+  spend.calls = calls;
   if (inputTokens === undefined || outputTokens === undefined) spend.callsWithoutTokens = calls;
   else if (prices) {
     const cached = Math.min(cachedTokens, inputTokens);

@@ -1,4 +1,4 @@
-import { type Arm, type Plan, supports, type Task } from '../records/plan.ts';
+import { type Arm, type Plan, supports, type Task, taskOf } from '../records/plan.ts';
 import type { ContextRun, Feedback, Row, RowsRecord, TrialId } from '../records/rows.ts';
 
 /** One task as an outside agent sees it: a one-shot trial, and the loop that goes on from it. */
@@ -26,7 +26,7 @@ export class Assignments {
   constructor({ cases, order, arms, repeats }: Plan) {
     const starts = arms.filter(({ loop }) => !loop), isSingle = starts.length * repeats === 1;
     for (const [position, at] of order.entries()) {
-      const { key: _, ...task } = cases[at];
+      const task = taskOf(cases[at]);
       for (let turn = 0; turn < starts.length * repeats; turn++) {
         // The numbering rotates, so that an id does not tell the arm.
         const repeat = Math.floor(turn / starts.length) + 1,

@@ -9,7 +9,7 @@ import type { Site } from './site.ts';
 
 export interface Witness {
   /** A call is about to be made. */
-  begin(): void;
+  begin(): void | Promise<void>;
   /** A call was made and gave no reply. */
   failed(error: string, spend: Spend): void;
 }
@@ -65,7 +65,7 @@ export class Caller {
     const { site, prices, halt, limiter } = this.#options, { replays } = this.generator;
     for (let attempt = 0;; attempt++) {
       halt.signal.throwIfAborted();
-      if (!replays) witness.begin();
+      if (!replays) await witness.begin();
       const started = performance.now();
       const metered = (reported?: Spend): Spend => {
         const spend = meter(reported, prices);
@@ -77,8 +77,9 @@ export class Caller {
         if (!answered) return null;
         [this.#hasAnswered, this.#strikes] = [true, 0];
         limiter?.recover();
-        const { spend, ...reply } = answered;
-        return { reply: site.mask(reply), spend: metered(spend) };
+        const spend = metered(answered.spend);
+        answered.spend = undefined;
+        return { reply: site.mask(answered), spend };
       } catch (error) {
         witness.failed(site.mask(messageOf(error)), metered(error instanceof CallFailure ? error.spend : undefined));
         if (!(error instanceof CallFailure)) throw error;

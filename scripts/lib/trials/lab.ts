@@ -82,7 +82,7 @@ export class Lab implements Executor {
     if (context) trial.charge(context.spend);
     if (context?.error) return { answer: '', ended: 'error', error: context.error, context: context.runs };
     const reply = await converse(openingMessages(site.design, site.blobs, arm, task, context?.runs), {});
-    return reply && { ...reply, toolCalls: undefined, context: context?.runs } as Result;
+    return reply && Object.assign(reply, { toolCalls: undefined, context: context?.runs });
   }
 
   async #trial({ task, repeat }: Pair, { arm, kept }: Pair['trials'][0], recorder: Recorder, start?: Row) {

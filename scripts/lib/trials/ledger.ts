@@ -1,6 +1,6 @@
 import { DurableLog } from '../records/durable-log.ts';
 import type { RunFolder } from '../records/folder.ts';
-import type { Frozen } from '../records/plan.ts';
+import { type Frozen, taskOf } from '../records/plan.ts';
 import { Roster } from '../records/roster.ts';
 import {
   hasFailed,
@@ -129,7 +129,7 @@ export class Ledger {
     this.record({ type: 'note', kind, text, data });
   }
 
-  begin = (id: TrialId): void => this.#log.begin(String(this.roster.find(id)));
+  begin = (id: TrialId): Promise<void> => this.#log.begin(String(this.roster.find(id)));
   synced = (): Promise<void> => this.#log.synced();
   seal = (): Promise<void> => this.#log.seal();
 
@@ -142,7 +142,7 @@ export class Ledger {
   /** What is left of one case and repeat. The arm that goes first moves on by one with each case and each repeat. */
   pair(position: number, repeat: number): Pair {
     const { roster } = this, { cases, order, arms } = roster.plan;
-    const { key: _, ...task } = cases[order[position]], first = roster.at(order[position], 0, repeat);
+    const task = taskOf(cases[order[position]]), first = roster.at(order[position], 0, repeat);
     const trials = arms.map((_, turn) => (turn + position + repeat) % arms.length)
       .filter((arm) => !roster.isSettled(first + arm))
       .map((arm) => ({

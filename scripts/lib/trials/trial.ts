@@ -8,7 +8,7 @@ import type { Site } from './site.ts';
 
 /** Where trials report: the run's own log, or a worker's line to it. */
 export interface Recorder {
-  begin(id: TrialId): void;
+  begin(id: TrialId): void | Promise<void>;
   record(record: TrialRecord): void;
   /** Resolves once all that was recorded is safe. */
   synced(): Promise<void>;
@@ -63,15 +63,8 @@ export class Trial {
     const step = this.#asked++;
     if (this.#kept[step]) return this.#kept[step];
     const { task, store } = this, { repeat } = this.#id;
-    const called = await caller.call({
-      task,
-      repeat,
-      round: 0,
-      messages,
-      store,
-      affords: this.#recorder.affords,
-      ...more,
-    }, {
+    const { round = 0, tools, previous } = more, { affords } = this.#recorder;
+    const called = await caller.call({ task, repeat, round, messages, tools, previous, store, affords }, {
       begin: () => this.#recorder.begin(this.#id),
       failed: (error, spend) => {
         this.charge(spend);
@@ -87,6 +80,6 @@ export class Trial {
   }
 
   finish(result: Result): Row {
-    return this.#record<Row>({ type: 'row', ...this.#id, ...result });
+    return this.#record<Row>(Object.assign({ type: 'row' as const }, this.#id, result));
   }
 }
