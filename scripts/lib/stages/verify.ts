@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { ANALYSIS_METHOD } from '../analysis/report.ts';
 import { tampered } from '../errors.ts';
 import { gradeRows } from '../graders/grade-rows.ts';
+import { usesTools } from '../graders/marker.ts';
 import { executes } from '../graders/mod.ts';
 import { Chain } from '../records/chain.ts';
 import type { RunFolder } from '../records/folder.ts';
@@ -73,6 +74,9 @@ async function checkResults(
   if (obstacle) {
     notes.push(`${name} was not recomputed: ${obstacle}`);
     rowsHash = await checkRows(folder, frozen);
+    if (header.method === expected.method && frozen.plan.arms.some(usesTools)) {
+      await (await import('../graders/audit.ts')).checkAudits(folder, frozen);
+    }
   } else {
     const chain = new Chain();
     chain.header(expected, frozen);
