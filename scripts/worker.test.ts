@@ -82,7 +82,8 @@ grader: { type: command, command: [sh, grade.sh] }
   assert.equal(readFileSync(join(out, 'blobs', row.context[0].output), 'utf8'), `RETURNED file ${large}`);
 
   assert.deepEqual(await queue.redis.keys('*'), []);
-  await queue.redis.shutdown().catch(() => {});
+  queue.server.child.kill();
+  await queue.server;
   const sent = allIn(queue.dir);
   for (const shown of ['SHOWN question', 'SHOWN file', 'RETURNED file']) assert.ok(sent.includes(shown), shown);
   assert.deepEqual(sent.match(/HIDDEN.{0,20}/g), null);

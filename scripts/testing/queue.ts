@@ -9,7 +9,7 @@ import { DIST, exec, NODE, write } from './harness.ts';
 export const PASSWORD = 'open-sesame-42';
 
 export async function until(isMet) {
-  while (!await isMet()) await sleep(20);
+  while (!await isMet()) await sleep(20, undefined, { ref: false });
 }
 
 /** Starts a program until the test ends. `says` resolves once it has printed a pattern. */

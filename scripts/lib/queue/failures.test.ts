@@ -172,9 +172,9 @@ test('Ctrl-C on either side saves the calls in flight', needs, async (t) => {
 
 test('a dead server stops the run with a message, and workers serve its successor', needs, async (t) => {
   const [queue, api] = [await valkey(t), await model(t)], dir = sums(6, api.baseUrl);
-  api.held = () => api.requests.length > 4;
+  api.held = () => true;
   const [worker, quitter, run] = [queue.worker(['-j', '2']), queue.worker(['-j', '2']), queue.study(dir)];
-  await until(() => api.requests.length === 8);
+  await until(() => api.waiting === 4);
   queue.server.child.kill('SIGKILL');
   await Promise.all([worker.says(/Lost the queue/), quitter.says(/Lost the queue/)]);
   api.held = () => false;
