@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { cpSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -15,7 +15,6 @@ import {
   NODE,
   readJson,
   readLines,
-  ROOT,
   study,
   sums,
   unless,
@@ -178,11 +177,8 @@ test('--rate holds without a queue', async (t) => {
 });
 
 test('a bad address, password or install is explained without the password', needs, async (t) => {
-  const { url } = await valkey(t), bare = write({ 'node_modules/.keep': '' });
+  const { url } = await valkey(t), bare = write({});
   cpSync(join(DIST, 'worker.mjs'), join(bare, 'worker.mjs'));
-  // The package's own dependencies are installed, and the queue's are not.
-  const mcp = 'node_modules/@modelcontextprotocol';
-  symlinkSync(join(ROOT, mcp), join(bare, mcp));
   for (
     const [running, message] of [
       [cli(bare, ['worker', '--queue', url.replace('redis', 'http')]), /--queue must be redis:/],
