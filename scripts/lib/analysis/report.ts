@@ -28,7 +28,7 @@ function describeArm(tally: Tally, at: number): Report['arms'][0] {
   const { plan } = tally, { generator, tools } = plan.arms[at], { spend, models, diagnostics } = tally.arms[at];
   const classes = [...plan.diagnostics?.rules.map(({ name }) => name) ?? [], 'unclassified'];
   return {
-    ...armResult(tally, plan.order, at, spend),
+    ...armResult(tally, [...plan.cases.keys()], at, spend),
     generator: plan.imported ? 'imported' : generator.type,
     models: [...models].sort(),
     tools: Object.fromEntries(Object.entries(tools).map(([name, program]) => [name, plan.pins.programs[program]])),
@@ -43,7 +43,8 @@ function describeArm(tally: Tally, at: number): Report['arms'][0] {
 export function buildReport(tally: Tally, hashes: { plan: string; input: string }, amendment?: Amendment): Report {
   const { plan } = tally;
   const watch = plan.stopEarly ? new StopWatch(tally.scores).advance() : undefined;
-  const needed = plan.order.slice(0, watch?.taken);
+  // Only early stopping depends on the running order, and the cases' own order is far quicker to walk.
+  const needed = watch ? plan.order.slice(0, watch.taken) : [...plan.cases.keys()];
   tally.setAside(plan.order.slice(needed.length));
 
   const arms = plan.arms.map((_, at) => describeArm(tally, at));

@@ -55,7 +55,7 @@ function withNearMissesCounted({ scores, nearTrials }: Tally): Scores {
   return new Scores(scores.roster, values);
 }
 
-/** `cases` are in the plan's order, which early stopping depends on. */
+/** Under early stopping, `cases` must be in the order that they ran. */
 export function comparisons(tally: Tally, cases: number[], { nearMisses = false } = {}): Comparison[] {
   const { plan, scores } = tally;
   const design = { repeats: plan.repeats, margin: plan.margin, sequential: plan.stopEarly };

@@ -1,4 +1,4 @@
-import { createHash, hash } from 'node:crypto';
+import { createHash, type Hash, hash } from 'node:crypto';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { configure } from 'safe-stable-stringify';
 
@@ -7,7 +7,8 @@ export const canonical = configure({}) as (value: unknown) => string;
 
 export const sha256 = (data: string | Uint8Array): string => hash('sha256', data);
 
-const chunk = Buffer.allocUnsafe(2 ** 18);
+const PIECE = 2 ** 16;
+const chunk = Buffer.allocUnsafe(4 * PIECE);
 
 export function hashFile(path: string): string {
   const digest = createHash('sha256');
@@ -25,13 +26,31 @@ export function hashFile(path: string): string {
 const OPENING = '{"#":"';
 const BODY_AT = OPENING.length + 16 + 2;
 
-const withChecksum = (body: string, previous: string): string =>
-  `${OPENING}${sha256(previous + body).slice(0, 16)}",${body}`;
+/** Feeds a text that may be as long as a plan to a hash, without copying it whole. */
+export function feed(digest: Hash, text: string | Buffer): Hash {
+  if (typeof text !== 'string') return digest.update(text);
+  for (let from = 0, to; from < text.length; from = to) {
+    to = from + PIECE + Number(text.codePointAt(from + PIECE - 1)! > 0xffff);
+    digest.update(text.slice(from, to));
+  }
+  return digest;
+}
+
+export const hashLong = (...parts: (string | Buffer)[]): string =>
+  parts.reduce(feed, createHash('sha256')).digest('hex');
+
+function opening(previous: string, body: string | Buffer): string {
+  const sum = typeof body === 'string' && body.length < PIECE ? sha256(previous + body) : hashLong(previous, body);
+  return `${OPENING}${sum.slice(0, 16)}",`;
+}
 
 export const checksumOf = (text: string): string => text.slice(OPENING.length, BODY_AT - 2);
 
 /** Adds the checksum to an object's canonical text. */
-export const stamp = (text: string, previous = ''): string => withChecksum(text.slice(1), previous);
+export function stamp(text: string, previous = ''): string {
+  const body = text.slice(1);
+  return opening(previous, body) + body;
+}
 
-export const isIntact = (text: string, previous = ''): boolean =>
-  text.startsWith(`${OPENING}${sha256(previous + text.slice(BODY_AT)).slice(0, 16)}",`);
+export const isIntact = (text: string | Buffer, previous = ''): boolean =>
+  String(text.slice(0, BODY_AT)) === opening(previous, text.slice(BODY_AT));

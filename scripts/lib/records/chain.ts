@@ -1,5 +1,5 @@
 import { createHash, type Hash } from 'node:crypto';
-import { canonical, checksumOf, stamp } from './canonical.ts';
+import { canonical, checksumOf, feed, stamp } from './canonical.ts';
 import type { Frozen } from './plan.ts';
 
 export interface Header {
@@ -20,7 +20,7 @@ export class Chain {
     const line = `${stamp(json, this.last)}\n`;
     this.last = checksumOf(line);
     this.lines++;
-    this.digest.update(line);
+    feed(this.digest, line);
     return line;
   }
 
@@ -31,6 +31,11 @@ export class Chain {
 
   record(record: object): string {
     return this.#link(canonical(record));
+  }
+
+  /** A chain that goes on from where this one is now. */
+  fork(): Chain {
+    return Object.assign(new Chain(), { lines: this.lines, last: this.last, digest: this.digest.copy() });
   }
 
   /** The hash of every byte so far. */

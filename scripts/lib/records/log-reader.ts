@@ -2,7 +2,7 @@ import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node
 import type * as z from 'zod';
 import { badInput, tampered } from '../errors.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
-import { checksumOf, isIntact } from './canonical.ts';
+import { checksumOf, isIntact, sha256 } from './canonical.ts';
 import { Chain, type Header } from './chain.ts';
 import { checkFormat, conform, damage, RESTORE, tryJson } from './parse.ts';
 import { type Frozen, thaw } from './plan.ts';
@@ -74,28 +74,30 @@ export class LogReader<T> {
   async #readHeader(format: string, expected?: Frozen): Promise<void> {
     const first: Buffer | undefined = (await this.#pieces.next()).value;
     if (!first) throw (this.name === 'stdin' ? badInput : tampered)(`${this.name} is empty; expected ${format}`);
-    const end = first.indexOf(NEWLINE);
-    const line = this.#check(first.toString('utf8', 0, end < 0 ? undefined : end));
-    const at = line.indexOf(PLAN_KEY);
-    this.header = tryJson(at < 0 ? line : `${line.slice(0, at)}}`) as Header;
+    // The header is handled as bytes, since the plan in it may be long and already known.
+    const end = first.indexOf(NEWLINE),
+      line = first.subarray(0, end < 0 ? undefined : end),
+      at = line.indexOf(PLAN_KEY);
+    if (!isIntact(line)) throw this.#damaged(line.toString('utf8', line.length - 1));
+    const fields = at < 0 ? line.toString() : `${line.toString('utf8', 0, at)}}`;
+    this.header = tryJson(fields) as Header;
     checkFormat(this.header, format, this.name);
     if (end < 0) throw tampered(`${this.name}:1: the header is cut off; ${RESTORE}`);
-    const text = line.slice(at + ',"plan":'.length, -1);
-    if (expected && text !== expected.text) {
+    const plan = line.subarray(at + ',"plan":'.length, -1);
+    if (expected && sha256(plan) !== expected.hash) {
       throw tampered(`${this.name}:1: it was made for another plan than plan.json; ${RESTORE}`);
     }
-    this.frozen = expected ?? thaw(text, `${this.name}:1`);
-    this.chain.last = checksumOf(line);
+    this.frozen = expected ?? thaw(plan.toString(), `${this.name}:1`);
+    this.chain.last = checksumOf(fields);
     this.chain.lines = 1;
     this.#consume(first.subarray(0, end + 1));
-    this.#rest = first.subarray(end + 1);
+    this.#rest = Buffer.from(first.subarray(end + 1));
   }
 
-  #check(line: string): string {
-    if (isIntact(line, this.chain.last)) return line;
-    const row = /"arm":("[^"]*").*?"case":("[^"]*").*"repeat":(\d+)/.exec(this.chain.lines ? line.slice(-2000) : '');
+  #damaged(line: string): Error {
+    const row = /"arm":("[^"]*").*?"case":("[^"]*").*"repeat":(\d+)/.exec(line.slice(-2000));
     const which = row ? ` (case ${row[2]}, arm ${row[1]}, repeat ${row[3]})` : '';
-    throw tampered(`${this.name}:${this.chain.lines + 1}${which}: its checksum does not match: ${damage(line)}`);
+    return tampered(`${this.name}:${this.chain.lines + 1}${which}: its checksum does not match: ${damage(line)}`);
   }
 
   #consume(bytes: Buffer): void {
@@ -119,7 +121,8 @@ export class LogReader<T> {
         if (this.hash) throw tampered(`${this.name}: there is more after the seal; ${RESTORE}`);
         let start = 0;
         for (let end; (end = piece.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
-          const line = this.#check(piece.toString('utf8', start, end));
+          const line = piece.toString('utf8', start, end);
+          if (!isIntact(line, this.chain.last)) throw this.#damaged(line);
           const value = tryJson(line) as { type?: string; lines?: unknown } | undefined;
           if (value?.type === 'seal') {
             this.#consume(piece.subarray(0, start));

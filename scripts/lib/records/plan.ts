@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { badInput, tampered } from '../errors.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
-import { canonical, sha256, stamp } from './canonical.ts';
+import { canonical, hashLong, stamp } from './canonical.ts';
 import { conform, readStamped } from './parse.ts';
 import * as settings from './settings.ts';
 import { Hash } from './settings.ts';
@@ -94,7 +94,8 @@ const Plan = z.object({
   cite: z.literal(true).optional(),
   arms: z.array(Arm).min(2).max(LIMITS.arms),
   grader: settings.GraderSpec,
-  cases: z.array(Case).min(1),
+  // Checked in place: a parsed copy of half a million cases would double the memory.
+  cases: z.array(z.custom<Case>((kase) => Case.safeParse(kase).success, 'not a valid case')).min(1),
   /** Positions in `cases`, in the order that they run. */
   order: z.array(z.int().min(0)),
   trees: z.record(Hash, Tree).default({}),
@@ -129,7 +130,7 @@ export function freeze(input: PlanInput): Frozen {
   if (Buffer.byteLength(text) > LIMITS.planBytes) {
     throw badInput(`the plan is over the limit of ${mebibytes(LIMITS.planBytes)}; move long texts into a case's files`);
   }
-  return { plan, text, hash: sha256(text) };
+  return { plan, text, hash: hashLong(text) };
 }
 
 function contradiction(plan: Plan): string | undefined {
@@ -147,5 +148,5 @@ export function thaw(text: string, place: string): Frozen {
   const plan = conform(Plan, readStamped(text, place, PLAN_FORMAT), place);
   const problem = contradiction(plan);
   if (problem) throw tampered(`${place}: the plan contradicts itself: ${problem}; plan the study again`);
-  return { plan, text, hash: sha256(text) };
+  return { plan, text, hash: hashLong(text) };
 }

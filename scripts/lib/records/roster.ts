@@ -3,19 +3,30 @@ import { RESTORE } from './parse.ts';
 import { type Plan, rowCount } from './plan.ts';
 import { describeTrial, type TrialId } from './rows.ts';
 
+const known = new WeakMap<Plan['cases'], Map<string, number>>();
+
+function positionsOf(cases: Plan['cases']): Map<string, number> {
+  if (known.has(cases)) return known.get(cases)!;
+  const positions = new Map<string, number>();
+  cases.forEach(({ id }, at) => positions.set(id, at));
+  if (positions.size < cases.length) throw tampered(`two cases of the plan share an id; ${RESTORE}`);
+  known.set(cases, positions);
+  return positions;
+}
+
 /** Numbers every planned trial, so that facts about a million of them fit in flat arrays. */
 export class Roster {
   readonly plan: Plan;
   readonly size: number;
-  readonly #cases = new Map<string, number>();
+  readonly #cases: Map<string, number>;
   readonly #arms: Map<string, number>;
   readonly #settled: Uint8Array;
+  #lastCase = 0;
 
   constructor(plan: Plan) {
     this.plan = plan;
     this.size = rowCount(plan);
-    plan.cases.forEach(({ id }, at) => this.#cases.set(id, at));
-    if (this.#cases.size < plan.cases.length) throw tampered(`two cases of the plan share an id; ${RESTORE}`);
+    this.#cases = positionsOf(plan.cases);
     this.#arms = new Map(plan.arms.map(({ name }, at) => [name, at]));
     this.#settled = new Uint8Array(this.size);
   }
@@ -35,8 +46,11 @@ export class Roster {
   }
 
   find(id: TrialId): number | undefined {
-    const kase = this.#cases.get(id.case), arm = this.#arms.get(id.arm);
+    // A pair's rows come together, and a look-up in a map this large is slow.
+    const kase = this.plan.cases[this.#lastCase].id === id.case ? this.#lastCase : this.#cases.get(id.case);
+    const arm = this.#arms.get(id.arm);
     if (kase === undefined || arm === undefined || id.repeat > this.plan.repeats) return undefined;
+    this.#lastCase = kase;
     return this.at(kase, arm, id.repeat - 1);
   }
 

@@ -4,7 +4,6 @@ import { tampered } from '../errors.ts';
 import { gradeRows } from '../graders/grade-rows.ts';
 import { usesTools } from '../graders/marker.ts';
 import { executes } from '../graders/mod.ts';
-import { Chain } from '../records/chain.ts';
 import type { RunFolder } from '../records/folder.ts';
 import { Judgement, JUDGEMENTS_FORMAT } from '../records/judgements.ts';
 import { LogReader } from '../records/log-reader.ts';
@@ -45,8 +44,8 @@ async function checkRows(folder: RunFolder, frozen: Frozen): Promise<string> {
   });
 }
 
-/** Enough of a line's checksum to find the first line that differs, in eight bytes. */
-const brief = (checksum: string): number => parseInt(checksum.slice(0, 13), 16);
+/** Enough of a line's checksum to find the first line that differs. */
+const brief = (checksum: string): number => parseInt(checksum.slice(0, 7), 16);
 
 /** Checks one grades.jsonl and its report: the registered ones, or an exploratory pair. */
 async function checkResults(
@@ -56,6 +55,7 @@ async function checkResults(
   notes: string[],
 ): Promise<Report> {
   const grades = await folder.readGrades(frozen), { header, name } = grades, stored: number[] = [];
+  const chain = grades.chain.fork();
   const report = await analyzeGrades(grades, () => stored.push(brief(grades.chain.last)));
   const amendment = amendmentOf(grades), expected = gradesHeader(frozen.plan, header.input, amendment);
   if (amendment?.name !== folder.exploratory) {
@@ -78,8 +78,6 @@ async function checkResults(
       await (await import('../graders/audit.ts')).checkAudits(folder, frozen);
     }
   } else {
-    const chain = new Chain();
-    chain.header(expected, frozen);
     rowsHash = await gradeRows(await folder.readRows(frozen), folder, (record) => {
       chain.record(record);
       if (fault || stored[chain.lines - 2] === brief(chain.last)) return;
@@ -125,9 +123,6 @@ export async function verifyRun(folder: RunFolder, options: VerifyOptions = {}):
     !name.startsWith('.')
   );
   for (const blob of blobs) folder.blobs.path(blob);
-  const rows = await folder.readRows(frozen);
-  await rows.close();
-  if (rows.header.input !== frozen.hash) throw tampered(`${rows.name}:1: it names another plan; ${RESTORE}`);
   if (!folder.has('grades.jsonl')) await checkRows(folder, frozen);
 
   const report = await checkResults(folder, frozen, options, notRecomputed);
