@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import process from 'node:process';
 import { test } from 'node:test';
 import canonicalize from 'canonicalize';
 import {
@@ -109,10 +110,16 @@ test('each built stage, copied alone, runs on Node, and on Deno with the documen
     grade: '--allow-read --allow-write',
     analyze: '--allow-read --allow-write',
     verify: '--allow-read',
+    render: '--allow-read',
   };
   for (const [stage, flags] of Object.entries(permissions)) {
     cpSync(join(DIST, `${stage}.mjs`), join(dir, `${stage}.mjs`));
-    for (const [out, runtime] of [['node', [NODE]], ['deno', [DENO, 'run', ...flags.split(' ')]]]) {
+    const runtimes = {
+      node: [NODE],
+      newer: [process.env.ARMSLENGTH_NEWER_NODE ?? NODE],
+      deno: [DENO, 'run', ...flags.split(' ')],
+    };
+    for (const [out, runtime] of Object.entries(runtimes)) {
       const { code, stderr } = await exec(dir, [
         ...runtime,
         `${stage}.mjs`,
@@ -132,6 +139,14 @@ test('arms alternate by case and repeat, pairs run together, and every repeat is
   assert.equal(rows.map(({ arm }) => arm[0]).join(''), 'pccpcppcpccpcppc');
   assert.ok(rows.every((row, at) => row.case === rows[at ^ 1].case && row.repeat === rows[at ^ 1].repeat));
   assert.equal(new Set(rows.map(({ answer }) => answer)).size, 16);
+});
+
+test("a run folder never takes the place of the user's own files", async () => {
+  for (const name of ['plan.json', 'report.json', '.gitattributes']) {
+    const dir = sums(6, 'http://127.0.0.1:1/v1', {}, { [name]: 'mine' });
+    await study(dir, ['-o', '.']);
+    assert.equal(read(dir, name), 'mine');
+  }
 });
 
 test('a dry run calls and saves nothing, and a smoke run cannot pass for a result', async (t) => {

@@ -19,6 +19,12 @@ export const LIMITS = {
   fixtureBytes: 1024 * MiB,
   fixtureFiles: 100_000,
   nesting: 64,
+  /** A validator's parse tree. */
+  treeNesting: 1000,
 } as const;
 
 export const mebibytes = (bytes: number): string => `${Math.ceil(bytes / MiB)} MiB`;
+
+export const isDeeperThan = (levels: number, value: unknown): boolean =>
+  typeof value === 'object' && value !== null &&
+  (levels < 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner)));

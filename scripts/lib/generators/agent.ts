@@ -57,7 +57,7 @@ function endingOf(finished: Finished, told: Told, relay: Relay, lacking?: string
   // A plain command may print an API's error as its answer, and still exit with 0.
   if (failure && (told.failure || !told.session)) throw failure;
   if (isTimeout && relay.spend.calls && !relay.hasAnswered) {
-    throw new CallFailure('transient', 'the model never replied');
+    throw new CallFailure('silent', 'the model never replied');
   }
   if (lacking) throw new CallFailure('error', `${lacking} did not reach the agent's model, so the arm was not applied`);
   if (isTimeout) return 'timeout';

@@ -126,6 +126,12 @@ test('a wrong key, an unknown model, no credit or a dead endpoint stops the run 
   assert.deepEqual([unset.code, /NO_SUCH_KEY/.test(unset.stderr)], [2, true]);
 });
 
+test('a reply that never comes is an error, and is asked for only a few times', async (t) => {
+  const api = await fakeApi(t, () => new Promise(() => {}));
+  const { report } = await study(sums(1, api.baseUrl, { timeoutSeconds: 0.1 }));
+  assert.deepEqual([report.arms[0].outcomes.error, report.arms[0].outcomes.timeout, report.usage.calls], [1, 0, 8]);
+});
+
 test('rate limits on one of two equal arms give no win, only bounds', async (t) => {
   const api = await fakeApi(
     t,

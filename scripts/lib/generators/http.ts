@@ -89,7 +89,10 @@ export async function openEndpoint(
         });
       });
       // A silent connection says nothing about the model, so it is retried and never scored.
-      const timer = setTimeout(() => fail(new Error(`no reply within timeoutSeconds (${seconds})`)), seconds * 1000);
+      const timer = setTimeout(
+        () => fail(new CallFailure('silent', `${url.origin}: no reply within timeoutSeconds (${seconds})`)),
+        seconds * 1000,
+      );
       call.on('error', fail).end(body);
     });
 

@@ -48,9 +48,10 @@ export type OpenGenerator<T> = (spec: GeneratorOf<T>, site: Site, arm: Arm) => G
 /**
  * - `transient`: try again. `limited`: try again, with fewer calls at once.
  * - `error`, `malformed`: this trial fails. `fatal`: every trial would, so the run stops.
+ * - `silent`: as transient, but tried only a few times, since a slow reply may be billed each time.
  * - `unreachable`: as transient, but fatal if the endpoint has never answered.
  */
-export type FailureKind = 'transient' | 'limited' | 'unreachable' | 'error' | 'malformed' | 'fatal';
+export type FailureKind = 'transient' | 'limited' | 'silent' | 'unreachable' | 'error' | 'malformed' | 'fatal';
 
 /** A call that gave no reply, through no fault of the agent's. */
 export class CallFailure extends Error {

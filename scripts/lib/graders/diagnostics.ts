@@ -2,13 +2,15 @@
 import { LIMITS } from '../limits.ts';
 import { tryJson } from '../records/parse.ts';
 import type { DiagnosticRules } from '../records/settings.ts';
+import { inTime } from './patience.ts';
 
 type Json = Record<string, unknown>;
 const isObject = (value: unknown): value is Json => typeof value === 'object' && value !== null;
 
 /** The output is one JSON value, or one to a line, with or without other lines around it. */
 function valuesIn(output: string): unknown[] {
-  const whole = tryJson(output) ?? tryJson(/^[[{]\s*$[^]*^[\]}]/m.exec(output)?.[0] ?? '');
+  const end = Math.max(output.lastIndexOf('\n]'), output.lastIndexOf('\n}')) + 2;
+  const whole = tryJson(output) ?? tryJson(output.slice(output.search(/^[[{]\r?$/m), end));
   return whole === undefined ? output.split('\n').filter((line) => /^\s*[[{]/.test(line)).map(tryJson) : [whole];
 }
 
@@ -39,5 +41,8 @@ export function classifier({ at, rules }: DiagnosticRules): (output: string) => 
         pattern.test(textOf(path.reduce((item, key) => (item as Json)?.[key], diagnostic)))
       )
     )?.name ?? 'unclassified';
-  return (output) => [...diagnosticsIn(valuesIn(output), at)].map(classOf);
+  return (output) => {
+    const found = [...diagnosticsIn(valuesIn(output), at)];
+    return inTime(() => found.map(classOf)) ?? found.map(() => 'unclassified');
+  };
 }

@@ -86,6 +86,10 @@ test('the plan picks the first, last or only match, and conflicts are flagged', 
   await expect({ type: 'regex', flags: 'i' }, 'correct', [['^colou?r$', 'Color']]);
 });
 
+test('a pattern that never finishes is ungradable', async () => {
+  assert.equal((await verdict({ type: 'regex' }, '^(a+)+$', `${'a'.repeat(60)}!`)).outcome, 'ungradable');
+});
+
 test('a near miss holds the key whole', () => {
   const pairs = [['the `id`', 'id'], ['owner/repo', 'repo'], ['valid', 'id'], ['108', '8'], ['-8', '8'], ['8.5', '8']];
   assert.deepEqual(pairs.map(([answer, key]) => containsAny(answer, [key])), [true, true, false, false, false, false]);

@@ -102,9 +102,13 @@ export class RunFolder {
   }
 
   savePlan({ text }: Frozen): void {
+    // The folder may be one of the user's own. Reading refuses a plan.json that is not ours.
+    if (this.has('plan.json')) this.readPlan();
+    const foreign = (['grades.jsonl', 'report.json'] as const).find((name) => this.has(name) && !this.has('plan.json'));
+    if (foreign) throw badInput(`${this.path(foreign)} would be replaced; give the run a folder of its own with -o`);
     this.write(this.path('plan.json'), text);
     // Git would otherwise convert line endings on checkout, and every hash would fail.
-    writeFileSync(this.#path('.gitattributes'), '* -text\n');
+    if (!existsSync(this.#path('.gitattributes'))) writeFileSync(this.#path('.gitattributes'), '* -text\n');
   }
 
   /** A folder that already has this report is left alone, so it may be read-only. */

@@ -3,6 +3,7 @@ import { badInput, tampered } from '../errors.ts';
 import { quoted } from '../words.ts';
 import { isIntact } from './canonical.ts';
 
+export const ONCE = { jitless: true };
 export const RESTORE = 'restore it from a good copy';
 
 export function tryJson(text: string): unknown {
@@ -18,7 +19,8 @@ export const firstIssue = ({ issues: [issue] }: z.ZodError): string =>
 
 /** Checks a stored record against its schema. */
 export function conform<T>(schema: z.ZodType<T>, value: unknown, place: string | (() => string)): T {
-  const result = schema.safeParse(value);
+  // A place given as text is a whole file, read once: compiling a parser would take longer than using it.
+  const result = schema.safeParse(value, typeof place === 'string' ? ONCE : undefined);
   if (result.success) return result.data;
   const where = typeof place === 'string' ? place : place();
   throw tampered(`${where}: not a valid record (${firstIssue(result.error)}); ${RESTORE}`);

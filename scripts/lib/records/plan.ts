@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { badInput, tampered } from '../errors.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
 import { canonical, hashLong, stamp } from './canonical.ts';
-import { conform, readStamped } from './parse.ts';
+import { conform, ONCE, readStamped } from './parse.ts';
 import * as settings from './settings.ts';
 import { Hash } from './settings.ts';
 
@@ -125,7 +125,7 @@ export const filesFor = ({ trees }: Design, arm: Arm, task: Task): Tree => ({
 });
 
 export function freeze(input: PlanInput): Frozen {
-  const plan = Plan.parse(input);
+  const plan = Plan.parse(input, ONCE);
   const text = stamp(canonical(plan));
   if (Buffer.byteLength(text) > LIMITS.planBytes) {
     throw badInput(`the plan is over the limit of ${mebibytes(LIMITS.planBytes)}; move long texts into a case's files`);

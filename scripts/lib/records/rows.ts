@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isDeeperThan, LIMITS } from '../limits.ts';
 import { Hash } from './settings.ts';
 import { Spend } from './spend.ts';
 
@@ -19,7 +20,7 @@ export const Feedback = z.object({
     code: z.union([z.string(), z.number().transform(String)]).nullish().transform((code) => code ?? 'uncoded'),
     message: z.string(),
   })).default([]),
-  parsed: z.unknown().optional(),
+  parsed: z.unknown().refine((tree) => !isDeeperThan(LIMITS.treeNesting, tree)).optional(),
 });
 export type Feedback = z.infer<typeof Feedback>;
 

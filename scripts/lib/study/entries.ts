@@ -1,7 +1,7 @@
 // The one reader for every list that a user supplies: cases, recorded answers, phrasings, aliases and imports.
 import { extname } from 'node:path';
 import { badInput, messageOf } from '../errors.ts';
-import { LIMITS } from '../limits.ts';
+import { isDeeperThan, LIMITS } from '../limits.ts';
 import { clip, quoted } from '../words.ts';
 import { csvRows } from './csv.ts';
 import type { Entry, Fields } from './entry.ts';
@@ -14,10 +14,9 @@ export type { Entry };
 export const isFields = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-export function checkNesting(value: unknown, place: string, depth = 0): void {
-  if (typeof value !== 'object' || value === null) return;
-  if (depth > LIMITS.nesting) throw badInput(`${place}: nested deeper than the limit of ${LIMITS.nesting}; flatten it`);
-  for (const inner of Object.values(value)) checkNesting(inner, place, depth + 1);
+export function checkNesting(value: unknown, place: string): void {
+  if (!isDeeperThan(LIMITS.nesting, value)) return;
+  throw badInput(`${place}: nested deeper than the limit of ${LIMITS.nesting}; flatten it`);
 }
 
 export function entryOf(typed: unknown, native: unknown, place: string): Entry {

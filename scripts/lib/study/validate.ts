@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import { badInput } from '../errors.ts';
+import { ONCE } from '../records/parse.ts';
 import { clip, quoted, suggest } from '../words.ts';
 import type { Path } from './yaml.ts';
 
@@ -48,7 +49,7 @@ function plainest(issues: z.core.$ZodIssue[]): z.core.$ZodIssue {
 
 /** Checks what a user wrote. The error gives the file, line and field of its plainest fault. */
 export function validate<T>(schema: z.ZodType<T>, value: unknown, place: string | ((path: Path) => string)): T {
-  const quick = schema.safeParse(value);
+  const quick = schema.safeParse(value, typeof place === 'string' ? undefined : ONCE);
   if (quick.success) return quick.data;
   const issue = plainest(schema.safeParse(value, { error: wording }).error!.issues);
   const path = issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0]] : issue.path;

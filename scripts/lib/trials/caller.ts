@@ -24,6 +24,7 @@ export interface CallerOptions {
 
 /** So many trials in a row may fail, or a tenth as many run out of retries, before the run stops. */
 const PATIENCE = 30;
+const SILENT_RETRIES = 3;
 
 /** Makes one generator's calls: retried, metered, masked and each accounted for. */
 export class Caller {
@@ -43,13 +44,15 @@ export class Caller {
   }
 
   /** Waits before the next try, or throws if there should be none. */
-  async #afterFailure(failure: CallFailure, attempt: number, request: Request): Promise<void> {
-    const { site, halt, limiter } = this.#options, { kind, message } = failure;
+  async #afterFailure(failures: CallFailure[], request: Request): Promise<void> {
+    const { site, halt, limiter } = this.#options, attempt = failures.length - 1;
+    const failure = failures[attempt], { kind, message } = failure;
     if (kind === 'fatal') this.#stop(message);
     if (kind === 'unreachable' && !this.#hasAnswered) this.#stop(`${message}; start the server, or check baseUrl`);
     if (kind === 'limited') limiter?.backOff();
     const isPassing = kind !== 'error' && kind !== 'malformed';
-    if (isPassing && attempt < site.design.retries && request.affords()) {
+    const silences = failures.filter((earlier) => earlier.kind === 'silent').length;
+    if (isPassing && attempt < site.design.retries && silences <= SILENT_RETRIES && request.affords()) {
       const backoff = kind === 'limited' ? Math.min(500 * 2 ** attempt, 30_000) : Math.min(100 * 2 ** attempt, 8000);
       const wait = failure.waitMs ?? backoff * (1 - Math.random() / 4);
       return await sleep(wait, undefined, { signal: halt.signal }).catch(() => {});
@@ -63,7 +66,7 @@ export class Caller {
 
   async call(request: Request, witness: Witness): Promise<{ reply: Reply; spend: Spend } | null> {
     const { site, prices, halt, limiter } = this.#options, { replays } = this.generator;
-    for (let attempt = 0;; attempt++) {
+    for (const failures: CallFailure[] = [];;) {
       halt.signal.throwIfAborted();
       if (!replays) await witness.begin();
       const started = performance.now();
@@ -84,7 +87,8 @@ export class Caller {
         witness.failed(site.mask(messageOf(error)), metered(error instanceof CallFailure ? error.spend : undefined));
         if (!(error instanceof CallFailure)) throw error;
         error.message = site.mask(error.message);
-        await this.#afterFailure(error, attempt, request);
+        failures.push(error);
+        await this.#afterFailure(failures, request);
       }
     }
   }

@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import process from 'node:process';
 import { badInput } from '../errors.ts';
 import type { Blobs } from '../records/blobs.ts';
@@ -63,7 +63,7 @@ export class Site {
     this.blobs = blobs;
     this.hasStudy = studyDir !== undefined;
     const code = Object.entries(design.pins.code).map(([name, sha256]) => [name, { sha256, executable: true }]);
-    this.studyDir = studyDir ?? layOut(Object.fromEntries(code), blobs, scratchDir());
+    this.studyDir = resolve(studyDir ?? layOut(Object.fromEntries(code), blobs, scratchDir()));
     this.drift = new DriftGuard(design.pins, this.studyDir);
     const generators = [...design.arms.map((arm) => arm.generator), ...(judge ? [judge] : [])];
     this.mask = maskFor([...design.env, ...generators.flatMap((spec) => keyName(spec) ?? [])]);
