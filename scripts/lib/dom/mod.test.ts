@@ -113,6 +113,11 @@ for (const engine of ['linkedom', 'chromium']) {
       }
     });
 
+    test("runs a page's own inline script before the answer", async () => {
+      const given = task('<script>function twice(n) { return 2 * n }</script>', 'on click put 42 into me');
+      assert.equal((await (await opening).judge(given, 'on click put twice(21) into me')).outcome, 'correct');
+    });
+
     test("loads the user's library first, under the pinned clock", async () => {
       const script = 'const year = () => new Date().getFullYear()';
       const dom = await openDom({ language: 'javascript', engine, script, clock: '1999-05-01T00:00:00Z' });

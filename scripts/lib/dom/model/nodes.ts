@@ -86,6 +86,7 @@ property('Node', 'textContent', textOf, (node, text) => {
   if (isText(node)) setData(node, text);
   else if (node !== root) tree.setText(node, `${text ?? ''}`);
 });
+property('HTMLScriptElement', 'textContent', textOf, () => unsupported('scripts'));
 property('CharacterData', 'data', (node) => node.data, (node, text) => node.data = textOrEmpty(text));
 readers('CharacterData', { length: (node) => node.data.length });
 
