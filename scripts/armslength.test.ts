@@ -1,0 +1,89 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { build } from 'esbuild';
+import { SUMMARIES } from './lib/cli/summaries.ts';
+import { StudySpec } from './lib/study/schema.ts';
+import { Yaml } from './lib/study/yaml.ts';
+import { cli, read, readJson, ROOT, study, unless, write } from './testing/harness.ts';
+
+test('every command has help with an example', async () => {
+  for (const name of Object.keys(SUMMARIES)) {
+    const { code, stdout } = await cli(ROOT, `${name} --help`);
+    assert.equal(code, 0);
+    assert.match(stdout, new RegExp(`^Usage: armslength ${name}[^]*Example:[^]*armslength ${name}`));
+  }
+});
+
+test('a mistyped command, flag or value suggests the right one', async () => {
+  const slips = {
+    'analyse x': '"analyze"',
+    'study x --dryrun': '"--dry-run"',
+    'render x --format htm': '"html"',
+    'serve x submt': '"submit"',
+  };
+  for (const [typed, meant] of Object.entries(slips)) {
+    const { code, stderr } = await cli(ROOT, typed);
+    assert.deepEqual([code, stderr.includes(`did you mean ${meant}`)], [2, true], stderr);
+  }
+});
+
+for (const kind of ['prompt', 'tool', 'loop', 'agent']) {
+  test(
+    `init writes a ${kind} study that runs, and overwrites nothing`,
+    kind === 'agent' ? unless('bwrap') : {},
+    async () => {
+      const dir = write({});
+      await cli(dir, `init --kind ${kind}`);
+      const { code, stderr, report } = await study(dir);
+      assert.deepEqual([code, report.comparisons[0].verdict], [0, 'better'], stderr);
+      assert.deepEqual([(await cli(dirname(dir), ['check', basename(dir)])).code, (await cli(dir, 'init')).code], [
+        0,
+        2,
+      ]);
+      assert.deepEqual(Object.keys(readJson(dir, 'study.schema.json').properties), Object.keys(StudySpec.shape));
+    },
+  );
+}
+
+test("the docs' studies are valid and short, and their links lead somewhere", () => {
+  const pages = [
+    'README.md',
+    ...readdirSync(join(ROOT, 'docs')).filter((name) => name.endsWith('.md')).map((name) => `docs/${name}`),
+  ];
+  for (const page of pages) {
+    const text = read(ROOT, page);
+    for (const [, yaml] of text.matchAll(/```yaml\n(name: [^]*?)```/g)) {
+      assert.ok(
+        StudySpec.safeParse(new Yaml(yaml, page).value()).success && yaml.split('\n').length <= 30,
+        `${page}: ${yaml}`,
+      );
+    }
+    for (const [, target] of text.matchAll(/\]\((?!https?:)([^)#]+)/g)) {
+      assert.ok(existsSync(join(ROOT, dirname(page), target)), `${page}: ${target}`);
+    }
+  }
+});
+
+test('no module imports itself through others, and no command imports another', async () => {
+  const commands = Object.keys(SUMMARIES).map((name) => `scripts/${name}.ts`);
+  const options = {
+    absWorkingDir: ROOT,
+    bundle: true,
+    packages: 'external',
+    platform: 'node',
+    format: 'esm',
+    write: false,
+    outdir: 'x',
+    metafile: true,
+  };
+  const { metafile: { inputs } } = await build({ ...options, entryPoints: commands }), cleared = new Set();
+  function visit(file, path) {
+    assert.ok(!path.includes(file) && !(path.length && commands.includes(file)), [...path, file].join(' -> '));
+    if (cleared.has(file)) return;
+    for (const { path: next, external } of inputs[file].imports) if (!external) visit(next, [...path, file]);
+    cleared.add(file);
+  }
+  for (const file of commands) visit(file, []);
+});
