@@ -77,6 +77,12 @@ test('any text names an arm, and a file without arms is one', async () => {
   assert.deepEqual(two.report.arms.map(({ name, rate }) => [name, rate]), [['old', 0], ['new', 1]]);
 });
 
+test('a stratum is one whatever its case', async () => {
+  const text = 'case,arm,correct,stratum\nx,a,1,Asia\nx,b,1,ASIA\ny,a,1,asia\ny,b,0,';
+  const { report } = await imported({ 'r.csv': text }, 'r.csv');
+  assert.deepEqual(report.strata.map(({ name, cases }) => [name, cases]), [['Asia', 2]]);
+});
+
 test('a doubtful table is refused with its line', async () => {
   for (
     const [text, message, ...flags] of [

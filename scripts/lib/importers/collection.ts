@@ -6,6 +6,7 @@ import { LIMITS, mebibytes } from '../limits.ts';
 import type { Case } from '../records/plan.ts';
 import { describeTrial, type Row } from '../records/rows.ts';
 import { meter } from '../records/spend.ts';
+import { fieldName } from '../study/template.ts';
 import { readLines } from '../study/text.ts';
 import { scratchDir } from '../trials/workspace.ts';
 import { grouped, quoted } from '../words.ts';
@@ -30,6 +31,7 @@ const NONE = {};
 export class Collection {
   readonly #cases = new Map<string, Case>();
   readonly #arms = new Map<string, Map<number, Batch>>();
+  readonly #strata = new Map<string, string>();
   readonly #held: Held[] = [];
   /** Answers wait on disk, so that memory does not grow with their length. */
   readonly #spool = join(scratchDir(), 'answers');
@@ -37,7 +39,15 @@ export class Collection {
   #size = 0;
   #hasSpend = false;
 
-  #caseOf({ case: id, stratum, about, place }: Result): Case {
+  /** As in a study, strata that differ only in case are one, under the first spelling. */
+  #stratumOf(typed: string): string {
+    const name = fieldName(typed);
+    if (!this.#strata.has(name)) this.#strata.set(name, typed);
+    return this.#strata.get(name)!;
+  }
+
+  #caseOf({ case: id, stratum: typed, about, place }: Result): Case {
+    const stratum = typed && this.#stratumOf(typed);
     let kase = this.#cases.get(id);
     if (!kase) this.#cases.set(id, kase = { id, stratum, vars: NONE, key: NONE });
     if (about && kase.vars === NONE) Object.assign(kase, about);
