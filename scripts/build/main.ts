@@ -1,5 +1,6 @@
 // Bundles each command into one file under dist/, with nothing to install beside it.
 import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { basename, join } from 'node:path';
 import process from 'node:process';
 import { fileURLToPath } from 'node:url';
@@ -24,6 +25,21 @@ const partsApart: Plugin = {
     ),
 };
 
+/** An `import` of one of Node's modules would load it, and all that it offers, before any command needs it. */
+const builtinsOnDemand: Plugin = {
+  name: 'builtins-on-demand',
+  setup(bundler) {
+    bundler.onResolve(
+      { filter: /^[a-z_:/]+$/ },
+      ({ path }) => isBuiltin(path) ? { path, namespace: 'builtin' } : undefined,
+    );
+    bundler.onLoad(
+      { filter: /./, namespace: 'builtin' },
+      ({ path }) => ({ contents: `module.exports = process.getBuiltinModule('${path}')` }),
+    );
+  },
+};
+
 rmSync(outdir, { recursive: true, force: true });
 const { metafile } = await build({
   entryPoints: [scripts, join(scripts, 'lib/parts')].flatMap(sourcesIn),
@@ -37,12 +53,10 @@ const { metafile } = await build({
   format: 'esm',
   target: 'node20',
   external: ['playwright-core', 'bullmq', 'ioredis', '@anthropic-ai/sandbox-runtime'],
-  plugins: [partsApart],
+  plugins: [partsApart, builtinsOnDemand],
   // These two read debug switches from the environment, for which Deno would have to ask.
   alias: { yaml: join(scripts, '../node_modules/yaml/browser/index.js') },
   define: { 'process.env._ISEXE_TEST_PLATFORM_': '""' },
-  // Bundled CommonJS packages ask for Node's own modules with `require`.
-  banner: { js: 'const require = (name) => process.getBuiltinModule(name);' },
   metafile: true,
   logLevel: 'warning',
 });
