@@ -31,12 +31,16 @@ const builtinsOnDemand: Plugin = {
   setup(bundler) {
     bundler.onResolve(
       { filter: /^[a-z_:/]+$/ },
-      ({ path }) => isBuiltin(path) ? { path, namespace: 'builtin' } : undefined,
+      ({ path, kind }) => isBuiltin(path) && kind !== 'require-call' ? { path, namespace: 'builtin' } : undefined,
     );
-    bundler.onLoad(
-      { filter: /./, namespace: 'builtin' },
-      ({ path }) => ({ contents: `module.exports = process.getBuiltinModule('${path}')` }),
-    );
+    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => {
+      const names = Object.keys(process.getBuiltinModule(path)!).filter((name) => /^\w+$/.test(name));
+      const members = names.map((name) =>
+        `const $${name} = /* @__PURE__ */ member('${name}'); export { $${name} as ${name} };`
+      );
+      const whole = `const whole = process.getBuiltinModule('${path}'), member = (name) => whole[name];`;
+      return { contents: [whole, 'export { whole as default };', ...members].join('\n') };
+    });
   },
 };
 
@@ -57,6 +61,8 @@ const { metafile } = await build({
   // These two read debug switches from the environment, for which Deno would have to ask.
   alias: { yaml: join(scripts, '../node_modules/yaml/browser/index.js') },
   define: { 'process.env._ISEXE_TEST_PLATFORM_': '""' },
+  // Bundled CommonJS packages ask for Node's own modules with `require`.
+  banner: { js: 'const require = (name) => process.getBuiltinModule(name);' },
   metafile: true,
   logLevel: 'warning',
 });
