@@ -150,7 +150,16 @@ test(
   },
 );
 
-for (const name of readdirSync(join(ROOT, 'runs'))) {
+test('the replay that npm start runs gives the result of its archived run', async () => {
+  const out = join(write({}), 'run'), archived = /runs\/[\w-]+/.exec(read(ROOT, 'corpus/ui/replay.yaml'))[0];
+  await cli(ROOT, ['study', 'corpus/ui/replay.yaml', '-o', out]);
+  const findings = (
+    { arms, comparisons },
+  ) => [comparisons, arms.map(({ outcomes, parsing, loop }) => [outcomes, parsing, loop])];
+  assert.deepEqual(findings(readJson(out, 'report.json')), findings(readJson(ROOT, archived, 'report.json')));
+});
+
+for (const name of readdirSync(join(ROOT, 'runs')).filter((name) => !name.startsWith('ui-replay-'))) {
   test(`the archived run ${name} recomputes on Node and Deno`, async () => {
     const [onNode, onDeno] = await Promise.all([[NODE], [join(ROOT, 'node_modules/.bin/deno'), 'run', '-A']]
       .map((runtime) => exec(ROOT, [...runtime, join(DIST, 'verify.mjs'), `runs/${name}`])));

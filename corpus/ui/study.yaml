@@ -1,5 +1,5 @@
 # Asks whether a validator's feedback helps a model write hyperscript that behaves as asked, against its own first answer.
-# The cases, their references and the phrasings are model-written. The prompt asks for no `js` block, but the grader
+# The cases, their references and the phrasings are model-written. The prompt asks for idiomatic code, but the grader
 # judges behaviour alone and does not enforce that.
 name: ui
 question: Does validator feedback improve hyperscript written in one shot?
@@ -9,7 +9,8 @@ prompt: |
 
   {{html}}
 
-  Your code becomes the `_` attribute of the element {{on}}. Use hyperscript's own commands, not a `js` block.
+  Your code becomes the `_` attribute of the element {{on}}. Write idiomatic hyperscript: use its own commands and
+  expressions wherever it has them, in place of DOM and JavaScript methods, and use no `js` block.
 
   Task: {{task}}
 

@@ -121,14 +121,16 @@ export class Marker {
     if ((ended === 'unsupported') === supports(arm, kase)) {
       throw tampered(`rows.jsonl: ${describeTrial(row)} disagrees with the plan on what is unsupported; ${RESTORE}`);
     }
-    if (hasFailed(row)) return { ...grade, detail: row.error, malformed: ended === 'malformed' || undefined };
+    if (hasFailed(row)) {
+      return Object.assign(grade, { detail: row.error, malformed: ended === 'malformed' || undefined });
+    }
     if (this.#auditor) grade.audit = this.#auditor.audit(row, kase, arm);
-    if (ended) return { ...grade, outcome: ended as Grade['outcome'] };
+    if (ended) return Object.assign(grade, { outcome: ended as Grade['outcome'] });
     if (this.#plan.imported) {
       const { score } = row, outcome = score === undefined ? 'ungradable' : score === 1 ? 'correct' : 'wrong';
-      return { ...grade, outcome, score: outcome === 'wrong' && score ? score : undefined };
+      return Object.assign(grade, { outcome, score: outcome === 'wrong' && score ? score : undefined });
     }
-    if (!kase.key.checks && !row.answer.trim()) return { ...grade, outcome: 'empty' };
+    if (!kase.key.checks && !row.answer.trim()) return Object.assign(grade, { outcome: 'empty' });
     const verdict = this.#grader.grade(row, kase, arm);
     return verdict instanceof Promise
       ? verdict.then((given) => this.#conclude(grade, given, row, kase))
