@@ -1,8 +1,9 @@
-import { constants, copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
 import { tampered } from '../errors.ts';
 import { hashFile, sha256 } from './canonical.ts';
+import { copyNew } from './chunks.ts';
 import { plainFile } from './plain-file.ts';
 import { RESTORE } from './parse.ts';
 
@@ -31,7 +32,7 @@ export class Blobs {
   }
 
   putFile(source: string, hash: string): string {
-    return this.#add(hash, (path) => copyFileSync(source, path, constants.COPYFILE_FICLONE));
+    return this.#add(hash, (path) => copyNew(source, path));
   }
 
   /** The path of a blob that is present and unchanged. `role` says what it is, for the error. */

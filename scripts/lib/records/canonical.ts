@@ -1,6 +1,6 @@
 import { createHash, type Hash, hash } from 'node:crypto';
-import { closeSync, openSync, readSync } from 'node:fs';
 import { configure } from 'safe-stable-stringify';
+import { eachChunk } from './chunks.ts';
 
 /** RFC 8785 JSON: sorted keys, no spaces, shortest numbers. */
 export const canonical = configure({}) as (value: unknown) => string;
@@ -8,16 +8,10 @@ export const canonical = configure({}) as (value: unknown) => string;
 export const sha256 = (data: string | Uint8Array): string => hash('sha256', data);
 
 const PIECE = 2 ** 16;
-const chunk = Buffer.allocUnsafe(4 * PIECE);
 
 export function hashFile(path: string): string {
   const digest = createHash('sha256');
-  const fd = openSync(path, 'r');
-  try {
-    for (let size; (size = readSync(fd, chunk)) > 0;) digest.update(chunk.subarray(0, size));
-  } finally {
-    closeSync(fd);
-  }
+  eachChunk(path, (chunk) => digest.update(chunk));
   return digest.digest('hex');
 }
 

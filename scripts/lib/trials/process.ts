@@ -58,7 +58,10 @@ export function runProcess([program, ...args]: string[], options: ProcessOptions
       endGroup(pid);
       closePipes();
     };
-    let timer = setTimeout(stop, timeoutSeconds * 1000, 'timeout', `timed out after ${timeoutSeconds} s`);
+    // If we were busy at the deadline, first hear whether the program has ended meanwhile.
+    const expire = (): unknown =>
+      setImmediate(() => groups.has(pid) && stop('timeout', `timed out after ${timeoutSeconds} s`));
+    let timer = setTimeout(expire, timeoutSeconds * 1000);
     const [stdout, stderr] = [child.stdout, child.stderr].map((pipe) => {
       const chunks: Buffer[] = [];
       let size = 0;

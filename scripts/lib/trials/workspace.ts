@@ -1,11 +1,17 @@
-import { chmodSync, constants, copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, utimesSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, utimesSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import process from 'node:process';
 import type { Blobs } from '../records/blobs.ts';
+import { copyNew } from '../records/chunks.ts';
 import type { Tree } from '../records/plan.ts';
 
-const remove = (dir: string): void => rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+function remove(dir: string): void {
+  try {
+    rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+  } catch { /* A command may leave a read-only folder, which must not cost the trial its result. */ }
+}
+
 let root: string | undefined;
 
 /** A new empty folder, outside any repository, that lasts at most as long as this process. */
@@ -34,8 +40,7 @@ export function layOut(tree: Tree, blobs: Blobs, dir: string, clock?: string): s
   }
   for (const [name, { sha256, executable }] of Object.entries(tree)) {
     const path = join(dir, name);
-    copyFileSync(blobs.path(sha256, name), path, constants.COPYFILE_FICLONE);
-    chmodSync(path, executable ? 0o755 : 0o644);
+    copyNew(blobs.path(sha256, name), path, executable ? 0o755 : 0o644);
     if (time) utimesSync(path, time, time);
   }
   return dir;
