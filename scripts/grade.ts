@@ -12,6 +12,7 @@ export const command: Command = defineCommand({
   flags: {
     out,
     jobs,
+    rejudge: { help: 'Ask a judge again where its recorded reply holds no verdict' },
     exploratory: { value: 'NAME', help: 'Regrade under this name, beside the registered result' },
     grader: { value: 'GRADER', help: "Another grader: a type, YAML such as '{type: number, pick: first}', or a file" },
     alias: { value: 'CASE=ANSWER', multiple: true, help: 'Also accept this answer' },
@@ -29,7 +30,11 @@ export const command: Command = defineCommand({
       ? undefined
       : await (await import('./lib/stages/amendment.ts')).readAmendment({ ...flags, name }, run, frozen.plan);
     const folder = new RunFolder(run.dir, name);
-    const { unscored } = await gradeRun(folder, frozen, { jobs: readJobs(flags.jobs), amendment });
+    const { unscored } = await gradeRun(folder, frozen, {
+      jobs: readJobs(flags.jobs),
+      amendment,
+      rejudge: flags.rejudge,
+    });
     if (unscored) terminal.say(`${count(unscored, 'row has', 'rows have')} no score: missing, errored or ungradable.`);
     await terminal.pass(folder.path('grades.jsonl'));
     return unscored ? EXIT.incomplete : EXIT.done;

@@ -167,6 +167,30 @@ test('a budget stops between pairs, and raising it goes on with the same run as 
   }
 });
 
+test('a budget that is put back holds again, and a new grader is told of the free way', async (t) => {
+  const api = await fakeApi(t, answer), dir = sums(10, api.baseUrl, { budget: { calls: 4 } });
+  await cli(dir, 'study .');
+  for (const calls of [6, 4]) {
+    edit(dir, { budget: { calls } });
+    await cli(dir, 'study .');
+  }
+  const { departures } = readJson(dir, 'runs', readdirSync(join(dir, 'runs'))[0], 'report.json');
+  assert.deepEqual([api.requests.length, /to 4 calls/.test(departures[1])], [6, true]);
+  edit(dir, { grader: { type: 'number' } });
+  assert.match((await cli(dir, 'plan .')).stderr, /--exploratory .* with no call/);
+});
+
+test('a budget of seconds counts the time of a run that was killed', async (t) => {
+  const api = await fakeApi(t, async (body, count) => {
+    if (count === 5) running.child.kill('SIGKILL');
+    await sleep(40);
+    return answer(body);
+  });
+  const dir = sums(10, api.baseUrl, { budget: { seconds: 3 } }), running = cli(dir, 'study . -o run -j 1');
+  await running;
+  assert.ok(readLines(dir, 'run/rows.jsonl').some(({ data }) => data?.seconds > 0));
+});
+
 test('any other change is refused, naming the file and the field', async (t) => {
   const api = await fakeApi(t, answer), dir = sums(10, api.baseUrl, { budget: { calls: 4 } });
   await study(dir);

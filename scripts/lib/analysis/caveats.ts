@@ -51,10 +51,18 @@ function strength(test: Comparison, report: Draft, { plan }: Tally): Sentence[] 
   return sentences.map((sentence) => sentence && about + sentence);
 }
 
-function provenance(report: Draft, { plan }: Tally): Sentence[] {
+function provenance(report: Draft, { plan, arms }: Tally): Sentence[] {
   const kinds = new Set(plan.imported ? [] : plan.arms.map(({ generator }) => generator.type));
   const isRemote = kinds.has('openai') || kinds.has('anthropic') || kinds.has('agent') || kinds.has('command');
   return [
+    ...arms.map(({ crashes }, at) =>
+      crashes &&
+      `In ${count(crashes, 'row')} of ${
+        plan.arms[at].name
+      }, a tool exited with a failure code and printed no JSON; it may have crashed.`
+    ),
+    plan.env.length &&
+    `The plan does not pin the values of ${some(plan.env)}, so it cannot show that they stayed the same.`,
     kinds.has('recorded') &&
     'The answers were recorded earlier and replayed, so this plan does not show how or when they were made.',
     ...report.arms.map(({ name, models }) =>

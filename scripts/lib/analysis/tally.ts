@@ -18,6 +18,7 @@ export interface ArmTally {
   spend: Spend;
   spendByStratum: Map<string, Spend>;
   models: Set<string>;
+  crashes: number;
   diagnostics?: Map<string, number>;
   audit?: ArmAudit;
 }
@@ -50,7 +51,7 @@ export class Tally {
     [this.scores, this.tokens, this.seconds] = [0, 0, 0].map(() => new Scores(this.roster));
     this.parsed = new Uint8Array(this.roster.size);
     this.#outcomes = new Uint8Array(this.roster.size).fill(CODES.get('missing')!);
-    this.arms = plan.arms.map(() => ({ spend: {}, spendByStratum: new Map(), models: new Set() }));
+    this.arms = plan.arms.map(() => ({ spend: {}, spendByStratum: new Map(), models: new Set(), crashes: 0 }));
   }
 
   outcome = (trial: number): Outcome => OUTCOMES[this.#outcomes[trial]];
@@ -90,6 +91,7 @@ export class Tally {
     const { outcome, detail, near, loop } = grade;
     if (grade.malformed) this.malformed.add(trial);
     if (grade.conflict) this.conflicts++;
+    if (grade.toolCrashed) this.arms[this.roster.armAt(trial)].crashes++;
     if (grade.audit) {
       const arm = this.arms[this.roster.armAt(trial)];
       arm.audit = addAudit(arm.audit, grade.audit, grade);

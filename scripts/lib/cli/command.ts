@@ -100,7 +100,7 @@ function parse(
     parsed = parseArgs({ args: argv, options, strict: true, allowPositionals: true });
   } catch (error) {
     const typed = codeOf(error) === 'ERR_PARSE_ARGS_UNKNOWN_OPTION' && /'(-[^']*)'/.exec(messageOf(error))?.[1];
-    if (!typed) throw badInput(`${messageOf(error).split('\n')[0]}; ${see}`);
+    if (!typed) throw badInput(`${messageOf(error).replace(/\n.*\n/, ' ').replace(/\.$/, '')}; ${see}`);
     throw badInput(
       `unknown flag ${typed}; ${suggest(typed, [...Object.keys(flags), 'help'].map((long) => `--${long}`))}`,
     );

@@ -12,7 +12,7 @@ import { addSpend, type Spend } from '../records/spend.ts';
 import { type Cell, Sandbox } from '../sandbox/mod.ts';
 import { Relay } from '../sandbox/relay.ts';
 import type { Finished } from '../trials/process.ts';
-import { keyName, requireEnv } from '../trials/site.ts';
+import { keyName, requireKey } from '../trials/site.ts';
 import { clip } from '../words.ts';
 import { type Answered, CallFailure, type Message, type OpenGenerator, type Request } from './types.ts';
 
@@ -42,7 +42,7 @@ function endpointOf(spec: GeneratorOf<'agent'>, driver: Driver): { url: string; 
   const lacksVersion = spec.preset === 'claude-code'
     ? !/\/v1\/?$/.test(base)
     : !spec.preset && new URL(base).pathname === '/';
-  return { url: lacksVersion ? base.replace(/\/*$/, '/v1') : base, key: name && requireEnv(name) };
+  return { url: lacksVersion ? base.replace(/\/*$/, '/v1') : base, key: name && requireKey(name) };
 }
 
 /** A conversation for an agent that has no session to go on with. */

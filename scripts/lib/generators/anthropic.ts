@@ -1,14 +1,15 @@
 import * as z from 'zod';
 import { firstIssue, tryJson } from '../records/parse.ts';
 import type { Reply } from '../records/rows.ts';
-import { keyName, requireEnv } from '../trials/site.ts';
+import { keyName, requireKey } from '../trials/site.ts';
 import { openEndpoint } from './http.ts';
 import { type Answered, CallFailure, type Message, type OpenGenerator } from './types.ts';
 
-const amount = z.number().min(0).nullish();
+/** An odd figure is unknown. It must not cost the answer. */
+const amount = z.number().min(0).nullish().catch(undefined);
 
 const Response = z.object({
-  model: z.string().nullish(),
+  model: z.string().nullish().catch(undefined),
   stop_reason: z.string().nullish(),
   content: z.array(z.looseObject({ type: z.string() })),
   usage: z.object({
@@ -17,7 +18,7 @@ const Response = z.object({
     cache_read_input_tokens: amount,
     cache_creation_input_tokens: amount,
     output_tokens_details: z.object({ thinking_tokens: amount }).nullish(),
-  }).nullish(),
+  }).nullish().catch(undefined),
 });
 
 const ENDINGS = new Map<unknown, Reply['ended']>([
@@ -66,7 +67,7 @@ function readResponse(body: unknown): Answered {
 export const open: OpenGenerator<'anthropic'> = async (spec, site) => {
   const key = keyName(spec);
   // Later API versions reject temperature and top_p.
-  const headers = { 'anthropic-version': '2023-06-01', ...(key && { 'x-api-key': requireEnv(key) }) };
+  const headers = { 'anthropic-version': '2023-06-01', ...(key && { 'x-api-key': requireKey(key) }) };
   const base = (spec.baseUrl ?? 'https://api.anthropic.com').replace(/\/v1\/?$/, '');
   const endpoint = await openEndpoint(base, '/v1/messages', headers, site);
   return {

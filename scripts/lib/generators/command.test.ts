@@ -23,6 +23,28 @@ test("an adapter gets the case's text byte for byte, and no key or arm name", as
   assert.doesNotMatch(read(dir, 'seen') + read(dir, 'environment'), /KEY-|ARM-/);
 });
 
+test("an adapter's answer is graded as written, though it spells a variable's value, a tool's path or a long number", async () => {
+  const cases = ['"us-east-1"', '"#!/bin/sh"', '12345678901234567891'].map((json) => ({
+    json,
+    answer: json.replaceAll('"', ''),
+  }));
+  const generator = { type: 'command', command: ['echo', '{"answer": {{json}} }'] };
+  const dir = sums(1, '', {
+    cases,
+    generator,
+    prompt: '-',
+    arms: [{ name: 'a' }, { name: 'b' }],
+    env: ['REGION'],
+    tools: { sh: '/bin/sh' },
+  });
+  const { report, stderr } = await study(dir, [], { env: { REGION: 'us-east-1' } });
+  assert.deepEqual([
+    report.arms[0].correct,
+    /a and b are identical/.test(stderr),
+    /values of REGION/.test(report.limits.join()),
+  ], [3, true, true]);
+});
+
 test('an adapter that never ran is an error, never a pass', async () => {
   const arms = [{ name: 'broken', generator: shell('if then') }, { name: 'chatty', generator: shell('echo hello') }];
   const { code, report } = await study(

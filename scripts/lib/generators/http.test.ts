@@ -58,7 +58,14 @@ test('reasoning, fences and structured replies are read', () => {
     'use <think> tags',
   ]);
   assert.deepEqual(['```js\na()\n```', 'So:\n```\na()\n```\nDone', '`a()`', 'a()'].map(unfenced), Array(4).fill('a()'));
-  for (const wrap of [(json) => json, (json) => `\`\`\`json\n${json}\n\`\`\``, (json) => `Here: ${json}.`]) {
+  for (
+    const wrap of [
+      (json) => json,
+      (json) => `\`\`\`json\n${json}\n\`\`\``,
+      (json) => `Here: ${json}.`,
+      (json) => `\`\`\`\n${json}\n\`\`\`\nSee \`\`\`f({})\`\`\``,
+    ]
+  ) {
     assert.deepEqual(readCited(wrap('{"answer": 1.10, "evidence": "a.md"}')), { answer: '1.10', evidence: ['a.md'] });
   }
   assert.deepEqual(readCited('plain'), { answer: 'plain' });
@@ -70,7 +77,7 @@ test('an OpenAI reply is told apart as refused, cut off, empty or malformed, and
     completion(null, { message: { refusal: 'No.' } }),
     completion('1840', { finish_reason: 'length' }),
     completion(null, { message: { content: null, reasoning_content: '1760' } }),
-    completion('1680', { finish_reason: 'brand_new' }, { model: 'm-2', usage: null }),
+    completion('1680', { finish_reason: 'brand_new' }, { model: 'm-2', usage: { cost: { total: 1 } } }),
     { object: 'list' },
     { error: { code: 400, message: 'inside a 200' } },
   ];
@@ -120,6 +127,8 @@ test('a wrong key, an unknown model, no credit or a dead endpoint stops the run 
   }
   const dead = await fakeApi({ after: (close) => setImmediate(close) }, () => ({}));
   assert.match((await study(sums(200, dead.baseUrl))).stderr, /start the server/);
+  const generator = { type: 'openai', baseUrl: dead.baseUrl, model: 'm', apiKeyEnv: 'K' };
+  assert.match((await study(sums(2, '', { generator }), [], { env: { K: '“key”' } })).stderr, /K holds a character/);
   const unset = await study(
     sums(2, '', { generator: { type: 'openai', baseUrl: dead.baseUrl, model: 'm', apiKeyEnv: 'NO_SUCH_KEY' } }),
   );

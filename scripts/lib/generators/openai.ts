@@ -1,14 +1,15 @@
 import * as z from 'zod';
 import { firstIssue } from '../records/parse.ts';
-import { keyName, requireEnv } from '../trials/site.ts';
+import { keyName, requireKey } from '../trials/site.ts';
 import { failureOf, openEndpoint } from './http.ts';
 import { withoutReasoning } from './reply.ts';
 import { type Answered, CallFailure, type Message, type OpenGenerator } from './types.ts';
 
-const amount = z.number().min(0).nullish();
+/** An odd figure is unknown. It must not cost the answer. */
+const amount = z.number().min(0).nullish().catch(undefined);
 
 const Completion = z.object({
-  model: z.string().nullish(),
+  model: z.string().nullish().catch(undefined),
   choices: z.array(z.object({
     finish_reason: z.string().nullish(),
     error: z.unknown().optional(),
@@ -25,7 +26,7 @@ const Completion = z.object({
     cost: amount,
     prompt_tokens_details: z.object({ cached_tokens: amount }).nullish(),
     completion_tokens_details: z.object({ reasoning_tokens: amount }).nullish(),
-  }).nullish(),
+  }).nullish().catch(undefined),
 });
 
 function wireMessage(message: Message): object {
@@ -71,7 +72,7 @@ function readCompletion(body: unknown): Answered {
 
 export const open: OpenGenerator<'openai'> = async (spec, site) => {
   const { baseUrl = 'https://api.openai.com/v1' } = spec, key = keyName(spec);
-  const headers: Record<string, string> = key ? { authorization: `Bearer ${requireEnv(key)}` } : {};
+  const headers: Record<string, string> = key ? { authorization: `Bearer ${requireKey(key)}` } : {};
   const endpoint = await openEndpoint(baseUrl, '/chat/completions', headers, site);
   // OpenAI's reasoning models reject the older name, and Ollama ignores the newer one.
   const cap = /\bopenai\.(azure\.)?com$/.test(new URL(baseUrl).hostname) ? 'max_completion_tokens' : 'max_tokens';

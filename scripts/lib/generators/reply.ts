@@ -18,24 +18,23 @@ export function unfenced(text: string): string {
   return parts[parts.length - 2 - (parts.length + 1) % 2].replace(/^[\w+-]*[ \t]*\r?\n/, '').trim();
 }
 
+/** Puts quotes around a JSON reply's answer if it is a number, which parsing could round. */
+export const answerAsText = (json: string): string =>
+  json.replace(/(?<!\\)("answer"\s*:\s*)(-?\d[\d.eE+-]*)/g, '$1"$2"');
+
 const Cited = z.object({
-  answer: z.union([z.string(), z.number(), z.boolean(), z.null()]),
+  answer: z.union([z.string(), z.boolean(), z.null()]),
   evidence: z.union([z.array(z.string()), z.string().transform((id) => [id])]).catch([]),
 });
 
-/** A JSON object in a reply, whether bare, fenced or with words around it. */
-export function jsonIn(text: string): { value: unknown; source: string } | undefined {
-  const block = unfenced(text);
-  for (const source of [text, block.slice(block.indexOf('{'), block.lastIndexOf('}') + 1)]) {
-    const value = tryJson(source);
-    if (value !== undefined) return { value, source };
-  }
+/** The JSON in a reply, whether bare, fenced or with words around it. Of several, the last comes first. */
+export function jsonIn(text: string): unknown[] {
+  const blocks = [text, ...text.split('```').reverse().slice(0, 99)];
+  return blocks.map((block) => tryJson(answerAsText(block.slice(block.indexOf('{'), block.lastIndexOf('}') + 1))));
 }
 
 /** The answer and citations of a structured reply. Any other reply is an answer that cites nothing. */
 export function readCited(text: string): { answer: string; evidence?: string[] } {
-  const json = jsonIn(text), cited = Cited.safeParse(json?.value).data;
-  if (!cited) return { answer: text };
-  const asWritten = typeof cited.answer === 'number' && /"answer"\s*:\s*([\d.eE+-]+)/.exec(json!.source)?.[1];
-  return { answer: asWritten || String(cited.answer ?? ''), evidence: cited.evidence };
+  const cited = jsonIn(text).map((value) => Cited.safeParse(value).data).find(Boolean);
+  return cited ? { answer: String(cited.answer ?? ''), evidence: cited.evidence } : { answer: text };
 }

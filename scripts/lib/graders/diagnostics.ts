@@ -46,3 +46,7 @@ export function classifier({ at, rules }: DiagnosticRules): (output: string) => 
     return inTime(() => found.map(classOf)) ?? found.map(() => 'unclassified');
   };
 }
+
+/** An uncaught exception often exits with the same code as a report of findings. */
+export const looksCrashed = (exit: number | null, output: string): boolean =>
+  exit !== 0 && !valuesIn(output).some(isObject);

@@ -9,6 +9,7 @@ import { amend, Marker } from './marker.ts';
 export interface GradeOptions {
   amendment?: Amendment;
   offline?: boolean;
+  rejudge?: boolean;
   jobs?: number;
 }
 

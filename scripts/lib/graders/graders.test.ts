@@ -67,6 +67,19 @@ test('number compares values', async () => {
     ['1', 'one'],
     ['12345678901234567890', '12345678901234567891'],
   ]);
+  const written = [
+    ['1250', '\\boxed{1{,}250}'],
+    ['25', '25 m^2'],
+    ['44', '44 g of CO2'],
+    ['-0.5', '-\\frac{1}{2}'],
+    ['1000', '10^3'],
+    ['-4', '-\\$4'],
+    ['1.5', '1 1/2'],
+    ['0.003', '3 × 10^-3'],
+    ['42', '答案是42'],
+    ['7', '7 in v1.2'],
+  ];
+  await expect({ type: 'number' }, 'correct', written);
   await expect({ type: 'number', decimal: ',' }, 'correct', [['1250,5', '1.250,50 €']]);
   await expect({ type: 'number', tolerance: 0.1 }, 'correct', [['1.1', '1.0']]);
 });
@@ -120,7 +133,10 @@ const recorded = (answers, settings, files) =>
   });
 
 test('a command grader gives partial scores, and anything but a verdict is ungradable', async () => {
-  const dir = recorded([['{"score": 0.25}', '{"correct": true}'], ['looks fine', 'crash']], {
+  const dir = recorded([['{"score": 0.25}', '{"correct": true}'], ['looks fine', 'crash'], [
+    '{"correct": false, "score": 1}',
+    '{"correct": true, "score": 0}',
+  ]], {
     grader: { type: 'command', command: ['node', 'g.cjs'] },
   }, {
     'g.cjs':
@@ -130,7 +146,7 @@ test('a command grader gives partial scores, and anything but a verdict is ungra
   assert.deepEqual([code, report.comparisons[0].difference, report.arms.map(({ outcomes }) => outcomes.ungradable)], [
     4,
     0.75,
-    [1, 1],
+    [2, 2],
   ]);
 });
 
@@ -157,6 +173,8 @@ test('a judge is blind to the arm, is read only as JSON, and is asked once', asy
   assert.match((await cli(dir, 'verify run')).stdout, /match byte for byte/);
   assert.deepEqual([api.requests.length, report.judging.calls], [5, 5]);
   assert.doesNotMatch(JSON.stringify(api.requests), /plain|careful/i);
+  replies.odd = replies.bad;
+  assert.deepEqual([(await cli(dir, 'grade run --rejudge')).code, api.requests.length], [0, 6]);
 });
 
 test('an exploratory grading stands beside the registered one, labelled', async () => {

@@ -9,7 +9,7 @@ import type { Spend } from '../records/spend.ts';
 import { Site } from '../trials/site.ts';
 import { clip } from '../words.ts';
 import type { Auditor } from './audit.ts';
-import { classifier } from './diagnostics.ts';
+import { classifier, looksCrashed } from './diagnostics.ts';
 import { acceptedBy, containsAny, matchesAny } from './exact.ts';
 import { openGrader } from './mod.ts';
 import type { Grader, Verdict } from './types.ts';
@@ -55,9 +55,9 @@ export class Marker {
   static async open(
     folder: RunFolder,
     frozen: Frozen,
-    options: { amendment?: Amendment; offline?: boolean } = {},
+    options: { amendment?: Amendment; offline?: boolean; rejudge?: boolean } = {},
   ): Promise<Marker> {
-    const plan = amend(frozen.plan, options.amendment), { grader } = plan, { offline } = options;
+    const plan = amend(frozen.plan, options.amendment), { grader } = plan, { offline, rejudge } = options;
     const judge = grader.type === 'judge' ? grader.generator : undefined;
     const studyDir = offline ? undefined : folder.studyDir();
     // The tools under test may be long gone by now, so only the programs that the grader runs must be as pinned.
@@ -67,7 +67,11 @@ export class Marker {
     );
     const design = { ...plan, pins: { ...plan.pins, programs: Object.fromEntries(programs) } };
     const site = (): Site => new Site(design, folder.blobs, studyDir, judge);
-    const marker = new Marker(plan, folder, await openGrader(grader, { site, run: { folder, frozen, offline } }));
+    const marker = new Marker(
+      plan,
+      folder,
+      await openGrader(grader, { site, run: { folder, frozen, offline, rejudge } }),
+    );
     if (plan.arms.some(usesTools)) {
       marker.#auditor = new (await import('./audit.ts')).Auditor(frozen.plan, folder.blobs);
     }
@@ -82,6 +86,8 @@ export class Marker {
         counts.set(name, (counts.get(name) ?? 0) + 1);
       }
       grade.diagnostics = Object.fromEntries(counts);
+      grade.toolCrashed = row.context.some(({ exit, output }) => looksCrashed(exit, this.#folder.blobs.text(output))) ||
+        undefined;
     }
     if (row.rounds?.length) {
       // The feedback that counts is what was shown on answers that the generator then changed.

@@ -2,27 +2,42 @@ import { acceptedBy } from './exact.ts';
 import { judgePicked } from './pick.ts';
 import type { OpenGrader } from './types.ts';
 
-/** A dash between two words or numbers is no sign, and a currency mark may stand between a sign and its digits. */
 function pattern(group: string, point: string): RegExp {
+  // A dash between two words or numbers is no sign, and a currency mark may stand between a sign and its digits.
+  const sign = '(?<sign>(?<![\\p{L}\\p{N})^]|\\^[({])[-−–]\\p{Sc}?)?';
+  // The digits of CO2, v1.2 and m^2 are parts of names.
+  const apart = `(?<![A-Za-z_\\d]|[A-Za-z]\\d{1,9}\\.|\\^[({]?-?)`;
   const gap = `[${group}\\u00a0\\u2009\\u202f]`;
-  const digits = `(?<whole>[1-9]\\d{0,2}(?:${gap}\\d{3})+(?!\\d)|\\d+|(?<![\\p{L}.])(?=[${point}]\\d))`;
+  const digits =
+    `(?:(?<mixed>\\d+) (?=\\d+/\\d))?(?<whole>[1-9]\\d{0,2}(?:${gap}\\d{3})+(?!\\d)|\\d+|(?<![\\p{L}.])(?=[${point}]\\d))`;
   const fraction = `(?:(?:[${point}]|(?<!\\d[${group}]\\d{1,2})[${group}](?!\\d+[${group}]\\d))(?<fraction>\\d+))?`;
-  const tail = '(?:[eE](?<power>[+-]?\\d{1,3})(?!\\d)|/(?<divisor>\\d+))?';
-  return new RegExp(`(?<sign>(?<![\\p{L}\\p{N})])[-−–]\\p{Sc}?)?${digits}${fraction}${tail}`, 'gu');
+  const tail = '(?:[eE](?<power>[+-]?\\d{1,3})(?!\\d)|/(?<divisor>\\d+)|\\^[({]?(?<exponent>-?\\d+))?';
+  return new RegExp(sign + apart + digits + fraction + tail, 'gu');
 }
-const PATTERNS = { '.': pattern(',', '.'), ',': pattern('.', ',') };
+const patterns: { '.'?: RegExp; ','?: RegExp } = {};
+
+/** Models often write numbers in LaTeX. */
+const withoutLatex = (text: string): string =>
+  text.replace(/\\[dt]?frac\{(-?\d+)\}\{(\d+)\}/g, ' $1/$2').replace(/- (?=\d+\/)/g, '-').replace(/\{,\}/g, ',')
+    .replace(/\\,/g, '\u2009').replace(/\\(?=\$)|\\!/g, '');
 
 /** One spelling for each value. Digits are kept, since long numbers do not fit a float. */
-function valueOf({ sign, whole, fraction = '', power, divisor }: Record<string, string>): string {
+function valueOf({ sign, mixed, whole, fraction = '', power, divisor, exponent }: Record<string, string>): string {
   const digits = whole.replace(/\D/g, '').replace(/^0+/, '') || '0';
   const decimals = fraction.slice(0, fraction.split('').findLastIndex((digit) => digit !== '0') + 1);
   const plain = decimals ? `${digits}.${decimals}` : digits;
-  const size = power || divisor ? String(Number(`${plain}e${power ?? 0}`) / Number(divisor ?? 1)) : plain;
+  const worked = (): number =>
+    Number(mixed ?? 0) + Number(`${plain}e${power ?? 0}`) ** Number(exponent ?? 1) / Number(divisor ?? 1);
+  const size = power || divisor || exponent ? String(Number(worked().toPrecision(15))) : plain;
   return sign && size !== '0' ? `-${size}` : size;
 }
 
-export const numbersIn = (text: string, decimal: '.' | ',' = '.'): string[] =>
-  [...text.matchAll(PATTERNS[decimal])].map(({ groups }) => valueOf(groups!));
+export function numbersIn(text: string, decimal: '.' | ',' = '.'): string[] {
+  const plain = (text.includes('\\') || text.includes('{,}') ? withoutLatex(text) : text)
+    .replace(/(?<=\d) ?(?:[x×*]|\\times|\\cdot) ?10\^[({]?(-?\d+)/g, 'e$1');
+  const found = plain.matchAll(patterns[decimal] ??= pattern(decimal === '.' ? ',' : '.', decimal));
+  return [...found].map(({ groups }) => valueOf(groups!));
+}
 
 export const open: OpenGrader<'number'> = ({ pick, tolerance, decimal }) => {
   // Digit for digit, unless a tolerance or an exponent makes them floats. The slack absorbs binary rounding.

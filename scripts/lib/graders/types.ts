@@ -32,7 +32,7 @@ export interface GraderContext {
   /** Made on first use, since most graders run nothing. */
   site(): Site;
   /** The run being graded, in which a judge keeps its replies. With `offline` it only reads them. */
-  run?: { folder: RunFolder; frozen: Frozen; offline?: boolean };
+  run?: { folder: RunFolder; frozen: Frozen; offline?: boolean; rejudge?: boolean };
 }
 
 export type OpenGrader<T> = (spec: GraderOf<T>, context: GraderContext) => Grader | Promise<Grader>;

@@ -7,9 +7,9 @@ const Printed = z.object({
   score: z.number().min(0).max(1).optional(),
   reason: z.string().nullish(),
   parsed: z.boolean().optional(),
-}).refine(({ correct, score }) => correct !== undefined || score !== undefined);
+}).refine(({ correct, score }) => correct === undefined ? score !== undefined : score !== Number(!correct));
 
-/** Reads `{correct, score?, reason?}`. A verdict is a validated field, never a word found in prose. */
+/** Reads `{correct, score?, reason?}`. A verdict is a validated field, never a word found in prose, and one that its score contradicts is none. */
 export function readVerdict(value: unknown): Verdict | undefined {
   const printed = Printed.safeParse(value).data;
   if (!printed) return undefined;

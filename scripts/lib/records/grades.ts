@@ -32,6 +32,8 @@ const Grade = z.object({
   near: z.object({ answer: z.string(), cited: z.boolean() }).optional(),
   models: z.array(z.string()).optional(),
   diagnostics: Counts.optional(),
+  /** A context command that should report in JSON failed without printing any. */
+  toolCrashed: z.literal(true).optional(),
   loop: z.object({ changed: z.boolean(), parsedBefore: z.boolean(), codes: z.array(z.string()) }).optional(),
   audit: TrialAudit.optional(),
   /** Every attempt at the trial, failed ones included. */

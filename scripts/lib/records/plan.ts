@@ -75,7 +75,12 @@ export const Pins = z.object({
   /** Not copied. A name on PATH, a path from the study, or `built:` and a place in the build cache. */
   programs: z.record(
     z.string(),
-    z.object({ sha256: Hash, version: z.string().optional(), commit: z.string().optional() }),
+    z.object({
+      sha256: Hash,
+      version: z.string().optional(),
+      commit: z.string().optional(),
+      workTree: Hash.optional(),
+    }),
   ).default({}),
 });
 export type Pins = z.infer<typeof Pins>;

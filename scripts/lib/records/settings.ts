@@ -10,20 +10,24 @@ export const Name = z.string().max(80).regex(
   'use letters, digits, spaces, dots and dashes',
 );
 export const Command = z.array(z.string()).min(1);
-export const EnvName = z.string().regex(/^[A-Za-z_]\w*$/, "give the variable's name, never its value");
+/** A long word with small letters and digits is taken for a pasted key. */
+export const EnvName = z.string().regex(
+  /^(?!(?=.*[a-z])(?=.*\d).{16})[A-Za-z_]\w*$/,
+  "give the variable's name, never its value",
+);
 const Endpoint = z.string().regex(
   /^https?:\/\/[^\s/@]+(\/\S*)?$/,
   'give an http(s) address with no password in it; name the key in apiKeyEnv',
 ).refine((url) => URL.canParse(url), 'give a valid address');
 
-function compiles(source: string): boolean {
+function compiles(source: string, flags?: string): boolean {
   try {
-    return Boolean(new RegExp(source));
+    return Boolean(new RegExp(source, flags));
   } catch {
     return false;
   }
 }
-export const Pattern = text.refine(compiles, 'give a valid JavaScript regular expression');
+export const Pattern = text.refine((source) => compiles(source), 'give a valid JavaScript regular expression');
 
 const endpoint = { baseUrl: Endpoint.optional(), apiKeyEnv: EnvName.optional() };
 const http = {
@@ -81,7 +85,7 @@ export const GraderSpec = z.discriminatedUnion('type', [
     pattern: Pattern.optional(),
     flags: z.string().regex(/^i?m?s?u?$/, 'use any of i, m, s and u, in that order').optional(),
     pick,
-  }),
+  }).refine(({ pattern = '', flags }) => compiles(pattern, flags), 'the pattern is not valid with these flags; fix it'),
   z.strictObject({ type: z.literal('command'), command: Command }),
   z.strictObject({
     type: z.literal('dom'),

@@ -1,5 +1,6 @@
 import { canonical } from '../records/canonical.ts';
 import type { Plan } from '../records/plan.ts';
+import { programName } from '../study/programs.ts';
 
 function differing(before: unknown, after: unknown, path: string, depth: number): string[] {
   if (canonical(before) === canonical(after)) return [];
@@ -17,5 +18,5 @@ export function changesBetween(before: Plan, after: Plan): string[] {
   });
   const named = (Object.keys(fields) as (keyof Plan)[])
     .flatMap((field) => differing(before[field], after[field], field, field === 'cases' ? 0 : 3));
-  return [...new Set(files), ...named];
+  return [...new Set(files.map(programName)), ...named];
 }

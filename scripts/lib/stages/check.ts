@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { CallFailure } from '../generators/types.ts';
+import { looksCrashed } from '../graders/diagnostics.ts';
 import { type Arm, type Case, filesFor, supports } from '../records/plan.ts';
 import { BareStudySpec } from '../study/schema.ts';
 import { readStudy } from '../study/study-file.ts';
@@ -8,6 +9,7 @@ import { gatherContext } from '../trials/context.ts';
 import { openValidator } from '../trials/feedback.ts';
 import { Limiter } from '../trials/limiter.ts';
 import { quoted } from '../words.ts';
+import { planNotes } from './plan-notes.ts';
 import { type Rehearsal, rehearse, withoutArms } from './rehearsal.ts';
 
 const spaced = (text: string): string => text.replace(/\s+/g, ' ').trim().normalize();
@@ -56,8 +58,16 @@ async function armProblems({ site, plan }: Rehearsal, arm: Arm): Promise<string[
   }
 }
 
+async function contextProblem({ site, plan }: Rehearsal, arm: Arm, kase: Case): Promise<string | undefined> {
+  // Each run's `output` is the text itself here, since nothing is stored.
+  const { runs, error } = await gatherContext(site, arm, kase, (output) => output);
+  const crashed = plan.diagnostics && runs.find(({ exit, output }) => looksCrashed(exit, output));
+  return error ??
+    (crashed && `"${crashed.id}" exited with ${crashed.exit} and printed no JSON: ${quoted(crashed.output)}`);
+}
+
 async function caseProblems(rehearsal: Rehearsal, kase: Case): Promise<string[]> {
-  const { site, plan } = rehearsal, problems = new Set<string>(), graded = new Set<string>();
+  const { plan } = rehearsal, problems = new Set<string>(), graded = new Set<string>();
   for (const arm of plan.arms.filter((one) => supports(one, kase))) {
     const gradedWith = JSON.stringify([arm.engineScript, arm.tools, kase.key.checks && arm.files]);
     const found = [
@@ -66,7 +76,7 @@ async function caseProblems(rehearsal: Rehearsal, kase: Case): Promise<string[]>
       ...(graded.has(gradedWith) ? [] : await keyProblems(rehearsal, arm, kase)),
     ];
     graded.add(gradedWith);
-    const error = !arm.loop && (await gatherContext(site, arm, kase, () => '')).error;
+    const error = !arm.loop && await contextProblem(rehearsal, arm, kase);
     for (const problem of error ? [...found, `in arm ${quoted(arm.name)}, ${error}`] : found) problems.add(problem);
   }
   return [...problems].map((problem) => `case ${quoted(kase.id)}: ${problem}`);
@@ -79,6 +89,7 @@ export function checkStudy(
 ): Promise<{ cases: number; problems: string[] }> {
   const study = readStudy(target, BareStudySpec);
   return rehearse(study.spec.arms.length ? readStudy(target) : withoutArms(study), say, async (rehearsal) => {
+    if (study.spec.arms.length) planNotes(rehearsal.planned).forEach(say);
     const { arms, cases } = rehearsal.plan, limiter = new Limiter(2 * availableParallelism());
     const problems = await Promise.all([
       ...arms.map((arm) => limiter.run(() => armProblems(rehearsal, arm))),

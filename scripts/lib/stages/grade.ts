@@ -14,6 +14,8 @@ export interface GradeOptions {
   jobs?: number;
   /** Grade other than as planned, into the folder's `exploratory` part. */
   amendment?: Amendment;
+  /** Ask a judge again where its recorded reply holds no verdict. */
+  rejudge?: boolean;
   /** Sees each record as it is written. */
   onRecord?: (record: GradesRecord) => void;
 }
@@ -31,7 +33,7 @@ export function gradeRun(
   frozen: Frozen,
   options: GradeOptions = {},
 ): Promise<{ hash: string; unscored: number }> {
-  const { plan } = frozen, { jobs, amendment, onRecord } = options;
+  const { plan } = frozen, { jobs, amendment, rejudge, onRecord } = options;
   return folder.locked(async () => {
     const rowsPath = folder.need('rows.jsonl'), path = folder.path('grades.jsonl');
     if (!LogReader.looksSealed(rowsPath)) {
@@ -54,7 +56,7 @@ export function gradeRun(
           if (record.type !== 'grade') return;
           graded++;
           if ((UNSCORED as readonly string[]).includes(record.outcome)) unscored++;
-        }, { jobs, amendment }),
+        }, { jobs, amendment, rejudge }),
     );
     if (hash !== before) rmSync(folder.path('report.json'), { force: true });
     // Under early stopping, only the analysis can tell which rows were needed.

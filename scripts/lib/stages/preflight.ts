@@ -10,17 +10,34 @@ import type { Site } from '../trials/site.ts';
 import { some } from '../words.ts';
 import { changesBetween } from './changes.ts';
 
-/** Refuses drift. The study file alone may have changed, and only in its budget, which is then given. */
+/** The checks that cost too much to make around every trial, and so come before the first and after the last. */
+export async function refuseWiderDrift({ drift, design: { pins }, hasStudy, studyDir }: Site): Promise<void> {
+  drift.checkCode();
+  if (!hasStudy) return;
+  drift.checkFiles(pins.fixtures);
+  for (const [name, { workTree }] of Object.entries(pins.programs)) {
+    if (
+      !workTree ||
+      workTree === await (await import('../study/work-tree.ts')).workTreeHash(drift.program(name), studyDir)
+    ) continue;
+    throw tampered(
+      `a file in the repository of ${name} has changed since the plan was made; restore it, or plan a new run`,
+    );
+  }
+}
+
+/** Refuses drift. The study file alone may have changed, and only in its budget. Gives the budget that it now has. */
 export async function refuseDrift(site: Site, plan: Plan): Promise<Budget | undefined> {
   const { drift } = site, { [plan.study ?? '']: studyHash, ...sources } = plan.pins.sources;
   if (plan.wording !== WORDING) {
     throw tampered('this release words its prompts differently; finish the run with the release that planned it');
   }
-  drift.checkCode();
+  await refuseWiderDrift(site);
   if (!site.hasStudy || !plan.study) return undefined;
-  drift.checkFiles({ ...sources, ...plan.pins.fixtures });
+  drift.checkFiles(sources);
   try {
-    return void drift.checkFiles({ [plan.study]: studyHash });
+    drift.checkFiles({ [plan.study]: studyHash });
+    return plan.budget;
   } catch (changed) {
     const [{ makePlan }, { readStudy }] = [
       await import('../study/make-plan.ts'),

@@ -3,13 +3,14 @@ import { openGrader } from '../graders/mod.ts';
 import type { Grader } from '../graders/types.ts';
 import { Blobs } from '../records/blobs.ts';
 import type { Plan } from '../records/plan.ts';
-import { makePlan } from '../study/make-plan.ts';
+import { makePlan, type Planned } from '../study/make-plan.ts';
 import type { ArmSpec } from '../study/schema.ts';
 import type { Study } from '../study/study-file.ts';
 import { Site } from '../trials/site.ts';
 import { scratchDir } from '../trials/workspace.ts';
 
 export interface Rehearsal {
+  planned: Planned;
   plan: Plan;
   site: Site;
   /** Absent for a judge, whose calls cost money. */
@@ -31,12 +32,12 @@ export async function rehearse<T>(
   say: (text: string) => void,
   work: (rehearsal: Rehearsal) => Promise<T>,
 ): Promise<T> {
-  const { plan, pinner } = await makePlan(study, { say }), blobs = new Blobs(scratchDir());
+  const planned = await makePlan(study, { say }), { plan, pinner } = planned, blobs = new Blobs(scratchDir());
   pinner.copyTo(blobs);
   const site = new Site(plan, blobs, study.dir);
   const grader = plan.grader.type === 'judge' ? undefined : await openGrader(plan.grader, { site: () => site });
   try {
-    return await work({ plan, site, grader });
+    return await work({ planned, plan, site, grader });
   } finally {
     await grader?.close?.();
   }

@@ -11,7 +11,7 @@ import type { Monitor } from '../trials/monitor.ts';
 import { Purse } from '../trials/purse.ts';
 import { Site } from '../trials/site.ts';
 import { clip, count, grouped } from '../words.ts';
-import { refuseDrift, settleBudget } from './preflight.ts';
+import { refuseDrift, refuseWiderDrift, settleBudget } from './preflight.ts';
 
 export interface RunOptions {
   /** Trials at once. */
@@ -35,7 +35,7 @@ function shortfall(
   ledger: Ledger,
   folder: RunFolder,
   cause?: string,
-  remedy = 'Run the same command again to go on.',
+  remedy = 'Run the same command again to go on; a change to the study starts a new run instead.',
 ): string {
   const { failures, done, roster: { size } } = ledger;
   const [error] = failures.values();
@@ -86,7 +86,7 @@ async function generate(
     // A queue keeps the rate itself, as workers take pairs from it.
     const pace = queue ? undefined : rate;
     spentOut = await dispatch({ ledger, purse, executor, halt, rate: pace, shouldStop: monitor?.shouldStop });
-    if (budget.seconds) ledger.note('log', 'time used so far', { seconds: Math.round(purse.seconds * 1000) / 1000 });
+    purse.noteTime();
   } finally {
     await executor?.close();
     await ledger.seal();
@@ -94,8 +94,7 @@ async function generate(
 
   const { aborted, reason } = halt.signal;
   if (aborted && reason.exitCode !== EXIT.incomplete) throw reason;
-  site.drift.checkCode();
-  if (site.hasStudy) site.drift.checkFiles(plan.pins.fixtures);
+  await refuseWiderDrift(site);
   if (await isOver()) return undefined;
   if (aborted || !spentOut) return shortfall(ledger, folder, aborted ? messageOf(reason) : undefined);
   const remedy = `To go on, raise it in the study or with --budget ${spentOut}=N.`;

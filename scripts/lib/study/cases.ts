@@ -5,7 +5,7 @@ import { keyProblem } from '../graders/keys.ts';
 import { LIMITS } from '../limits.ts';
 import { type Case, type Key, KEY_FIELDS, type Tree } from '../records/plan.ts';
 import { count, quoted } from '../words.ts';
-import { type Entry, isFields, readEntries } from './entries.ts';
+import { checkNesting, type Entry, isFields, readEntries } from './entries.ts';
 import type { Pinner } from './pinner.ts';
 import { FilesSpec } from './schema.ts';
 import type { Study } from './study-file.ts';
@@ -45,7 +45,9 @@ function variablesOf({ fields, names, native }: Entry): Record<string, string> {
   for (const typed of names) {
     const name = fieldName(typed), value = Object.hasOwn(fields, name) ? fields[name] : undefined;
     // Beside `evidence`, the supporting quote is part of the key.
-    if (value === undefined || RESERVED.has(name) || (name === 'quote' && fields.evidence)) continue;
+    if (value === undefined || RESERVED.has(name) || (name === 'quote' && names.map(fieldName).includes('evidence'))) {
+      continue;
+    }
     vars[typed.trim()] = typeof value === 'string' ? value : JSON.stringify(native![typed]);
   }
   return vars;
@@ -54,6 +56,7 @@ function variablesOf({ fields, names, native }: Entry): Record<string, string> {
 function readCase(entry: Entry, pinner: Pinner): Omit<Case, 'id'> & { id?: string } {
   const { fields, place } = entry;
   if (!entry.native) { for (const name of LISTS) if (name in fields) fields[name] = cellList(fields[name]); }
+  if (!entry.native) checkNesting(fields, place);
   const { id, stratum, files, evidence, reference, checks, ...rest } = validate(CaseFields, fields, place);
   const tree = files && pinner.tree(files, place);
   const key: Key = rest;

@@ -8,9 +8,9 @@ import { type Pinner, statOf } from './pinner.ts';
 import { locateProgram } from './programs.ts';
 import { namesIn } from './template.ts';
 
-const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|pl|php|lua|jar|wasm)$/;
+export const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|pl|php|lua|jar|wasm)$/;
 
-function isScript(path: string): boolean {
+export function isScript(path: string): boolean {
   const fd = openSync(path, 'r'), start = Buffer.alloc(2);
   readSync(fd, start);
   closeSync(fd);

@@ -40,14 +40,22 @@ export function* csvRows(text: string, path: string, expected: string[]): Genera
   const twice = header.find((name, at) => name && header.indexOf(name) < at);
   if (twice) throw badInput(`${path}:${above + 1}: two columns are named ${quoted(twice)}; rename one`);
 
+  const width = header.findLastIndex(Boolean) + 1;
   let next = above + 1;
   for (const cells of rows) {
     const line = next, fields: Record<string, string> = {};
     next++;
     for (const cell of cells) if (cell.includes('\n')) next += cell.split('\n').length - 1;
+    // Many programs write tabs with no quoting, and then a cell that opens with a quote swallows whole rows.
+    const lines = delimiter === '\t' && width > 2 && next - line > 1 ? cells.join('\t').split('\n') : undefined;
+    if (lines?.every((one) => one.split('\t').length === header.length)) {
+      throw badInput(
+        `${path}:${line}: a quote opens here and takes in the next rows; double it, inside a pair of quotes`,
+      );
+    }
     if (cells.every((cell, at) => !cell.trim() || fieldName(cell) === header[at])) continue;
     cells.forEach((cell, at) => {
-      if (cell && at >= header.length) {
+      if (cell && at >= width) {
         throw badInput(
           `${path}:${line}: ${quoted(cell)} is past the last column; put quotes around a value that holds ${
             quoted(delimiter)

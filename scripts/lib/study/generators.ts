@@ -2,7 +2,7 @@
 import { badInput } from '../errors.ts';
 import type { Case } from '../records/plan.ts';
 import type { GeneratorSpec, GraderSpec } from '../records/settings.ts';
-import { pinCommand, pinProgram } from './commands.ts';
+import { pinCommand, pinProgram, SCRIPT } from './commands.ts';
 import type { Pinner } from './pinner.ts';
 import { recordVersion } from './tools.ts';
 
@@ -33,7 +33,14 @@ export async function pinGrader(
   place: string,
   hidden?: Set<string>,
 ): Promise<GraderSpec> {
-  if (spec.type === 'command') return { ...spec, command: pinCommand(pinner, spec.command, place, hidden) };
+  if (spec.type === 'command') {
+    const command = pinCommand(pinner, spec.command, place, hidden), script = command[1] ?? '';
+    // A grader first runs after every answer has been paid for.
+    if (!hidden?.size && /^[\w./-]+$/.test(script) && SCRIPT.test(script)) {
+      pinProgram(pinner, script.replace(/^(?!\/)/, './'), place);
+    }
+    return { ...spec, command };
+  }
   if (spec.type !== 'judge') return spec;
   if (!['openai', 'anthropic', 'command'].includes(spec.generator.type)) {
     throw badInput(`${place}: a judge's generator must be openai, anthropic or command`);

@@ -15,3 +15,9 @@ export function locateProgram(name: string, studyDir: string): string | undefine
   const found = which.sync(name, { nothrow: true });
   return found ? resolve(found) : undefined;
 }
+
+/** A pinned name as a person knows it. */
+export const programName = (name: string): string =>
+  name.startsWith(BUILT)
+    ? `${name.slice(name.indexOf('/') + 1)} (built from a revision or a command)`
+    : name.replace(/^\.\//, '');

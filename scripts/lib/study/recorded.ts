@@ -4,7 +4,7 @@ import { AdapterReply } from '../generators/command.ts';
 import { badInput } from '../errors.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
 import type { TrialId } from '../records/rows.ts';
-import { isFields, readEntries } from './entries.ts';
+import { checkNesting, isFields, readEntries } from './entries.ts';
 import { Amount, cellList, Flag, Id, listOf, Whole } from './typed.ts';
 import { validate } from './validate.ts';
 
@@ -52,6 +52,7 @@ export function* readRecorded(path: string): Generator<Saved> {
   let hasAnswers = false;
   for (const { fields, native, place } of readEntries(path, ['case', 'arm', 'repeat', 'answer'], unwrap)) {
     if (!native) fields.evidence = cellList(fields.evidence);
+    if (!native) checkNesting(fields, place);
     fields.costusd ??= fields['cost usd'] ?? fields.cost_usd;
     const { case: id, arm, repeat, round, costusd, ...reply } = validate(Line, fields, place);
     if ((reply.answer?.length ?? 0) > LIMITS.outputBytes) {

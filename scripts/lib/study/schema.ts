@@ -31,7 +31,8 @@ export type ToolSpec = z.infer<typeof ToolSpec>;
 /** What the study sets for every arm, and an arm may override. */
 const treatment = {
   prompt: Template.optional(),
-  system: Template.optional(),
+  /** An arm's empty text takes away the study's. */
+  system: z.union([z.literal(''), Template]).optional(),
   prices: settings.Prices.optional(),
   files: FilesSpec.optional(),
   sources: z.boolean().optional(),

@@ -1,14 +1,15 @@
 // What must hold between a study's arms and its cases before any call is paid for.
+import { join } from 'node:path';
 import { badInput } from '../errors.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
-import { type Arm, supports } from '../records/plan.ts';
+import { type Arm, supports, type Task, type Tree } from '../records/plan.ts';
 import { quoted, suggest } from '../words.ts';
 import type { ArmReader } from './arms.ts';
 import { type Cases, isKeyField } from './cases.ts';
 import { refuseExposure } from './exposure.ts';
-import type { Pinner } from './pinner.ts';
+import { type Pinner, statOf } from './pinner.ts';
 import type { Study } from './study-file.ts';
-import { fieldName, lookUp, namesIn } from './template.ts';
+import { fieldName, isPlainName, lookUp, namesIn } from './template.ts';
 
 interface Use {
   texts: string[];
@@ -17,7 +18,7 @@ interface Use {
   places: string[];
 }
 
-function usesOf(arm: Arm, at: number, reader: ArmReader): Use[] {
+function usesOf(arm: Arm, at: number, reader: ArmReader, { spec: { grader }, place: placeOf }: Study): Use[] {
   const inCommand = ['study', ...Object.keys(arm.tools).map((tool) => `tools.${tool}`)];
   const words = (item?: object): string[] => (item as { command?: string[] } | undefined)?.command ?? [];
   const place = (field: Parameters<ArmReader['setting']>[1]): string => reader.setting(at, field)[1];
@@ -33,12 +34,23 @@ function usesOf(arm: Arm, at: number, reader: ArmReader): Use[] {
     { texts: words(arm.loop?.feedback), place: place('feedback'), places: inWorkspace },
     { texts: arm.context.flatMap(words), place: place('context'), places: inWorkspace },
     { texts: Object.values(arm.mcp).flatMap(words), place: place('mcp'), places: inWorkspace },
+    grader.type === 'judge'
+      ? { texts: [grader.rubric, ...words(grader.generator)], place: placeOf('grader'), places: ['study'] }
+      : {
+        texts: words(grader),
+        place: placeOf('grader'),
+        places: arm.generator.type === 'agent' ? inWorkspace : inCommand,
+      },
   ];
 }
 
 export function refuseKeyFields(texts: string[], place: string): void {
   const name = texts.flatMap(namesIn).find(isKeyField);
-  if (name) throw badInput(`${place}: {{${name}}} is part of the key, which no generator may see; remove it`);
+  if (name) {
+    throw badInput(
+      `${place}: {{${name}}} is part of the key, which no template may name; remove it (a grader is given the key anyway)`,
+    );
+  }
 }
 
 function checkVariables(
@@ -57,6 +69,7 @@ function checkVariables(
         `${lines[lacking]}: case ${quoted(cases[lacking].id)} has no ${quoted(name)}, which ${place} uses; fill it in`,
       );
     }
+    if (!isPlainName(name)) continue;
     const next = fieldName(name) === 'clock'
       ? 'set `clock` in the study'
       : suggest(name, [...Object.keys(cases[0].vars), ...places]);
@@ -64,16 +77,25 @@ function checkVariables(
   }
 }
 
+/** A prompt that names no variable is often a slip, which would send every case the same words. */
+function promptSlip(prompt: string, task: Task, studyDir: string): string | undefined {
+  if (namesIn(prompt).length) return undefined;
+  if (statOf(join(studyDir, prompt))?.isFile()) return `the prompt is a file's name; write prompt: { file: ${prompt} }`;
+  const name = Object.keys(task.vars).find((variable) => prompt.includes(`{${variable}}`));
+  return name && `{${name}} is not filled in; write {{${name}}}`;
+}
+
 /** A workspace that held the cases file, a check or a solution would hand the agent the key. */
 function refuseLeaks(study: Study, arms: Arm[], { cases }: Cases, pinner: Pinner): void {
-  const filesOf = (trees: (string | undefined)[]): string[] =>
-    [...new Set(trees)].flatMap((tree) =>
-      Object.values(tree ? pinner.trees[tree] : {}).flatMap(({ from }) => from ?? [])
-    );
-  const { cases: casesFile } = study.spec;
-  const keys = new Set([study.file, typeof casesFile === 'string' && pinner.nameOf(casesFile.replaceAll('\\', '/'))]);
-  for (const name of filesOf(cases.map(({ key }) => key.checks))) keys.add(name);
-  const leak = filesOf([...arms, ...cases].map(({ files }) => files)).find((name) => keys.has(name));
+  const filesOf = (trees: (string | undefined)[]): Tree[string][] =>
+    [...new Set(trees)].flatMap((tree) => Object.values(tree ? pinner.trees[tree] : {}));
+  // By their contents, since a copy or a link tells as much.
+  const keyFiles = [study.file, study.spec.cases].flatMap((name) =>
+    typeof name === 'string' ? pinner.file(name, 'sources', '').hash : []
+  );
+  const checks = new Set(filesOf(cases.map(({ key }) => key.checks)).map(({ from }) => from));
+  const leak = filesOf([...arms, ...cases].map(({ files }) => files))
+    .find(({ from, sha256 }) => from && (checks.has(from) || keyFiles.includes(sha256)))?.from;
   if (leak) {
     throw badInput(`${study.place('files')}: ${leak} holds part of the key, yet is among the \`files\`; move it out`);
   }
@@ -92,7 +114,16 @@ export function checkSoundness(study: Study, reader: ArmReader, arms: Arm[], rea
     if (unknown !== undefined) {
       throw refuse('unsupported', `no case is in stratum ${quoted(unknown)}; ${suggest(unknown, strata)}`);
     }
-    for (const use of usesOf(arm, at, reader)) checkVariables(use, arm, read, study.spec.clock);
+    for (const use of usesOf(arm, at, reader, study)) checkVariables(use, arm, read, study.spec.clock);
+    const slip = promptSlip(arm.prompt, cases[0], study.dir);
+    if (slip) throw refuse('prompt', slip);
+    const cited = arm.context.find(({ id }) => cases.some(({ key }) => key.evidence?.some(({ file }) => file === id)));
+    if (cited) {
+      throw refuse(
+        'context',
+        `a case's evidence is ${quoted(cited.id)}, but a tool's output is not a source; name a file`,
+      );
+    }
     if (Object.keys(arm.mcp).length && !['openai', 'anthropic', 'agent', 'recorded'].includes(type)) {
       throw refuse('mcp', `a ${type} generator cannot call MCP servers; use openai, anthropic or agent`);
     }

@@ -98,6 +98,33 @@ test('a variable or a stratum may be typed in any case, and a clock as people wr
 });
 
 const FAULTS = [
+  [edited('type: exact', 'type: command, command: [echo, "{{answer}}"]'), /study.yaml:8: .* part of the key/],
+  [
+    edited('type: exact', 'type: judge, rubric: "{{cty}}", generator: { type: openai, model: m }'),
+    /study.yaml:8: no case has/,
+  ],
+  [edited('type: exact', 'type: command, command: [node, gone.mjs]'), /gone.mjs" was not found/],
+  [edited('type: exact', 'type: regex, pattern: a\\-(b), flags: u'), /not valid with these flags/],
+  [edited('{{city}} {{n}}', '{city}'), /write \{\{city\}\}/],
+  [edited('{{city}} {{n}}', 'cases.csv'), /the prompt is a file's name/],
+  [edited('name: b', '{ name: b, system: null }'), /study.yaml:7: arms.1.system: /],
+  [edited('model: m', 'model: m, apiKeyEnv: gsk_dummy123456789'), /apiKeyEnv: give the variable's name/],
+  [{ ...edited('name: s', 'name: s\nfiles: copy'), 'copy/data.csv': CSV }, /copy\/data.csv holds part of the key/],
+  [{ ...edited('{{n}}', '{{quote}}'), 'cases.csv': 'city,answer,evidence,quote\nx,y,,z\n' }, /no case has \{\{quote/],
+  [
+    { ...edited('{{n}}', '{{Price ($)}}'), 'cases.csv': 'city,answer,price ($)\nx,y,1\nx,y,\n' },
+    /cases.csv:3: .* has no "Price/,
+  ],
+  [{
+    ...edited('name: s', 'name: s\ncontext: [{ id: t, command: [ls] }]'),
+    'cases.csv': 'city,n,answer,evidence\nx,1,y,t\n',
+  }, /output is not a source/],
+  [{ 'cases.csv': 'city,n,answer,,\nx,1,250,y,\n' }, /cases.csv:2: "y" is past the last column/],
+  [{ 'cases.csv': 'city\tn\tanswer\n"x\t1\ta\n5"\t2\tb\n' }, /cases.csv:2: a quote opens here/],
+  [
+    { 'cases.csv': `city,n,answer,aliases\nx,1,y,${'['.repeat(9999)}${']'.repeat(9999)}\n` },
+    /cases.csv:2: nested deeper/,
+  ],
   [edited('name: b', '{ name: b, <<: 1 }'), /study.yaml: Merge sources/],
   [{ 'cases.csv': `${CSV}007,x,1,y\n` }, /cases.csv:5: id "007" is already used on line 2/],
   [{ 'cases.csv': `${CSV}q3,x,1,  \n` }, /cases.csv:5: case "q3" has an empty key/],

@@ -1,6 +1,10 @@
 import type { Task } from '../records/plan.ts';
 
-const PLACEHOLDER = /\{\{\s*([\p{L}_][\p{L}\p{M}\p{N}_.-]*(?: [\p{L}\p{M}\p{N}_.-]+)*)\s*\}\}/gu;
+/** A column may be called anything, such as `Price ($)`. */
+const PLACEHOLDER = /\{\{\s{0,9}([^\s{}"'.](?:[^{}\n"]{0,200}[^\s{}"])?)\s{0,9}\}\}/g;
+
+/** Whether braces around this can only be meant as a placeholder, unlike `{{ top: 0 }}` in a piece of code. */
+export const isPlainName = (name: string): boolean => /^[\w\u0080-\uffff][\w\u0080-\uffff. ?-]*$/.test(name);
 
 /** Names of fields and variables ignore case and outer spaces, as spreadsheet headers do. */
 export const fieldName = (typed: string): string =>

@@ -10,10 +10,11 @@ import { explain, runProcess } from '../trials/process.ts';
 import { commandEnv } from '../trials/site.ts';
 import { withScratch } from '../trials/workspace.ts';
 import { clip, quoted } from '../words.ts';
-import { pinLocated, pinProgram } from './commands.ts';
+import { isScript, pinLocated, pinProgram, SCRIPT } from './commands.ts';
 import type { Pinner } from './pinner.ts';
 import { buildCache, BUILT, locateProgram } from './programs.ts';
 import type { ToolSpec } from './schema.ts';
+import { workTreeHash } from './work-tree.ts';
 
 const BUILD_SECONDS = 3600;
 
@@ -96,7 +97,13 @@ export async function pinTool(
     }
     name = pinLocated(pinner, `${BUILT}${key}/${path}`, place);
     pinner.pins.programs[name].commit = commit;
-  } else name = pinProgram(pinner, spec.path, place);
+  } else {
+    name = pinProgram(pinner, spec.path, place);
+    const path = locateProgram(name, pinner.dir)!;
+    if (name.includes('/') && !pinner.nameOf(path) && (isScript(path) || SCRIPT.test(path))) {
+      pinner.pins.programs[name].workTree ??= await workTreeHash(path, pinner.dir);
+    }
+  }
   if (spec.version !== false) await recordVersion(pinner, name, spec.version);
   return name;
 }

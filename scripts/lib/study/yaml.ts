@@ -48,7 +48,7 @@ export class Yaml {
         Scalar: (role, node, above) => {
           if (typeof node.value === 'string' || typeof node.value === 'symbol' || !node.source) return;
           const keys = above.flatMap((pair) => isPair(pair) ? String(pair.key) : []);
-          if (role === 'key' || asTyped(keys)) node.value = node.source;
+          if (role === 'key' || (node.value !== null && asTyped(keys))) node.value = node.source;
         },
       });
       return this.#document.toJS({ maxAliasCount: 10_000 });

@@ -134,6 +134,26 @@ test('check finds missing evidence and quotes without a call', async () => {
   assert.match(stdout, /^case "a".*gone.md.*\ncase "b".*now green.*\nChecked 3 cases: 2 problems/);
 });
 
+test('a crash that shares its exit code with findings is pointed out', async (t) => {
+  const dir = toolStudy((await fakeApi(t, () => reply('blue', 'log.md'))).baseUrl, {}, {
+    'bin/new': tool('2', 'echo TypeError >&2; exit 1'),
+  });
+  assert.match((await cli(dir, 'check .')).stdout, /arm "new", "first" exited with 1 and printed no JSON/);
+  assert.match((await study(dir)).report.limits.join(), /In 2 rows of new, a tool .* may have crashed/);
+});
+
+test("a script outside the study is pinned with its repository's other files", unless('git'), async () => {
+  const repo = write({ 'cli': tool('1', 'echo {}'), 'lib.sh': 'one' });
+  await exec(repo, ['sh', '-ec', 'git init -q; git add .']);
+  const dir = toolStudy('http://127.0.0.1:1', {
+    arms: [{ name: 'a', tools: { cli: join(repo, 'cli') } }, { name: 'b', tools: { cli: 'bin/new' } }],
+  });
+  const before = await cli(dir, 'plan . -o run');
+  write({ 'lib.sh': 'two' }, repo);
+  assert.match((await cli(dir, 'run run')).stderr, /a file in the repository of .*cli has changed/);
+  assert.notEqual((await cli(dir, 'plan .')).stdout, before.stdout);
+});
+
 test('git revisions are each built once, in a clean checkout', unless('git'), async (t) => {
   const api = await fakeApi(t, () => reply('blue', 'log.md')), cache = write({});
   const built = (git) => ({ cli: { git, build: `echo >> ${cache}/builds; cp bin/new out`, path: 'out' } });

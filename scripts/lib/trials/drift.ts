@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { tampered } from '../errors.ts';
 import { hashFile } from '../records/canonical.ts';
 import type { Pins, Tree } from '../records/plan.ts';
-import { locateProgram } from '../study/programs.ts';
+import { locateProgram, programName } from '../study/programs.ts';
 
 /** Refuses to go on once a pinned file differs from the plan. A file is hashed again only when its metadata moves. */
 export class DriftGuard {
@@ -46,6 +46,6 @@ export class DriftGuard {
   checkCode(): void {
     this.checkFiles(this.#pins.code);
     const { programs } = this.#pins;
-    for (const name in programs) this.#check(name.replace(/^\.\//, ''), this.program(name), programs[name].sha256);
+    for (const name in programs) this.#check(programName(name), this.program(name), programs[name].sha256);
   }
 }

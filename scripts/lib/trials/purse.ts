@@ -25,6 +25,7 @@ export class Purse {
   readonly #budget: Budget;
   readonly #started = performance.now();
   readonly #secondsBefore: number;
+  #secondsNoted = 0;
   #reservedCalls = 0;
   #openTrials = 0;
 
@@ -40,6 +41,13 @@ export class Purse {
 
   get isOutOfTime(): boolean {
     return Boolean(this.#budget.seconds && this.seconds >= this.#budget.seconds);
+  }
+
+  /** Puts the time used on record, so that it counts after a resume. */
+  noteTime(atLeast = 0): void {
+    if (!this.#budget.seconds || this.seconds - this.#secondsNoted < atLeast) return;
+    this.#secondsNoted = this.seconds;
+    this.#ledger.note('log', 'time used so far', { seconds: Math.round(this.seconds * 1000) / 1000 });
   }
 
   #callsFor({ task, trials }: Pair): number {
@@ -108,6 +116,7 @@ export class Purse {
       });
     } finally {
       release(calls, trials);
+      this.noteTime(this.#budget.seconds! / 100);
     }
   }
 }

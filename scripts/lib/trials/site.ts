@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import process from 'node:process';
 import { badInput } from '../errors.ts';
 import type { Blobs } from '../records/blobs.ts';
-import type { Arm, Design, Task } from '../records/plan.ts';
+import type { Arm, Design, Plan, Task } from '../records/plan.ts';
 import type { GeneratorSpec } from '../records/settings.ts';
 import { fill } from '../study/template.ts';
 import { DriftGuard } from './drift.ts';
@@ -37,6 +37,13 @@ export function requireEnv(name: string): string {
   return value;
 }
 
+/** A key goes into a header. One that was pasted with curly quotes or a line break cannot. */
+export function requireKey(name: string): string {
+  const key = requireEnv(name);
+  if (/^[ -~]+$/.test(key)) return key;
+  throw badInput(`${name} holds a character that no API key has, such as a curly quote; export it again`);
+}
+
 /** Enough for ordinary programs to start. Anything else has to be named in the study's `env`. */
 const AMBIENT = ['PATH', 'HOME', 'TMPDIR', 'SYSTEMROOT'];
 
@@ -66,7 +73,14 @@ export class Site {
     this.studyDir = resolve(studyDir ?? layOut(Object.fromEntries(code), blobs, scratchDir()));
     this.drift = new DriftGuard(design.pins, this.studyDir);
     const generators = [...design.arms.map((arm) => arm.generator), ...(judge ? [judge] : [])];
-    this.mask = maskFor([...design.env, ...generators.flatMap((spec) => keyName(spec) ?? [])]);
+    // A value that is some case's answer, such as a region's name, is in the plan already, and must reach the grader.
+    const { cases = [] } = design as Partial<Plan>;
+    const isAnswer = (value = ''): boolean =>
+      cases.some(({ key }) => [key.answer, ...key.aliases ?? []].some((answer) => answer?.includes(value.trim())));
+    this.mask = maskFor([
+      ...design.env.filter((name) => !isAnswer(process.env[name])),
+      ...generators.flatMap((spec) => keyName(spec) ?? []),
+    ]);
   }
 
   /** A planned command with its placeholders filled in. */
@@ -88,8 +102,8 @@ export class Site {
     return this.mask(text.replaceAll(`${this.studyDir}/`, ''));
   }
 
-  /** Runs a trusted command of the study: in the workspace if there is one, or else in the study folder. */
-  async run(command: string[], scope: Scope, stdin?: string): Promise<Finished> {
+  /** Runs a trusted command of the study: in the workspace if there is one, or else in the study folder. An answer is taken `verbatim`, less secrets. */
+  async run(command: string[], scope: Scope, stdin?: string, { verbatim = false } = {}): Promise<Finished> {
     this.drift.checkCode();
     const { workspace } = scope;
     const finished = await runProcess(this.argv(command, scope), {
@@ -99,6 +113,7 @@ export class Site {
       timeoutSeconds: this.design.timeoutSeconds,
     });
     this.drift.checkCode();
-    return { ...finished, stdout: this.scrub(finished.stdout, scope), stderr: this.scrub(finished.stderr, scope) };
+    const stdout = verbatim ? this.mask(finished.stdout) : this.scrub(finished.stdout, scope);
+    return { ...finished, stdout, stderr: this.scrub(finished.stderr, scope) };
   }
 }
