@@ -6,7 +6,7 @@ import { canonical, stamp } from './lib/records/canonical.ts';
 import { Chain } from './lib/records/chain.ts';
 import { RunFolder } from './lib/records/folder.ts';
 import { verifyRun } from './lib/stages/verify.ts';
-import { cli, DIST, exec, NODE, read, readJson, ROOT, study, sums, unless, write } from './testing/harness.ts';
+import { cli, DENO, DIST, exec, NODE, read, readJson, ROOT, study, sums, unless, write } from './testing/harness.ts';
 
 async function finished(settings = {}, files = {}) {
   const answers = ['plain', 'careful'].flatMap((arm) => [0, 1].map((at) => ({ case: `c${at}`, arm, answer: '1000' })));
@@ -161,7 +161,7 @@ test('the replay that npm start runs gives the result of its archived run', asyn
 
 for (const name of readdirSync(join(ROOT, 'runs')).filter((name) => !name.startsWith('ui-replay-'))) {
   test(`the archived run ${name} recomputes on Node and Deno`, async () => {
-    const [onNode, onDeno] = await Promise.all([[NODE], [join(ROOT, 'node_modules/.bin/deno'), 'run', '-A']]
+    const [onNode, onDeno] = await Promise.all([[NODE], [DENO, 'run', '-A']]
       .map((runtime) => exec(ROOT, [...runtime, join(DIST, 'verify.mjs'), `runs/${name}`])));
     assert.match(onNode.stdout, /match byte for byte/, onNode.stderr);
     assert.equal(onDeno.stdout, onNode.stdout, onDeno.stderr);

@@ -1,5 +1,5 @@
 // What the tests share: study folders, the built command, and loopback stand-ins for a paid API.
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -12,7 +12,9 @@ import { scratchDir } from '../lib/trials/workspace.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const DIST = process.env.ARMSLENGTH_DIST ?? join(ROOT, 'dist');
-export const DENO = join(ROOT, 'node_modules/.bin/deno');
+/** The program itself: npm's launcher does not pass signals on. */
+export const DENO = String(execFileSync(join(ROOT, 'node_modules/.bin/deno'), ['eval', '-p', 'Deno.execPath()']))
+  .trim();
 export const NODE = process.versions.deno ? which.sync('node') : process.execPath;
 
 /** A test's `skip` option. CI installs every program, so there a missing one fails the test. */
