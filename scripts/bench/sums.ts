@@ -113,7 +113,7 @@ printRow(
   'Faster than the faster peer',
 );
 for (const rows of positionals.length ? positionals.map(Number) : [2, 2000, 20_000]) {
-  const [ours, least] = [armslength, floor].map((tool) => median(5, () => tool(rows)));
+  const [ours, least] = [armslength, floor].map((tool) => median(rows > 2000 ? 5 : 15, () => tool(rows)));
   const theirs = peers.map(([, tool]) => median(rows > 2000 ? 1 : 3, () => tool(rows)));
   const all = [ours, least, ...theirs];
   if (all.some(({ correct }) => correct !== ours.correct)) {

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import process from 'node:process';
 import { test } from 'node:test';
 import { parse } from 'yaml';
+import { unless } from '../../testing/harness.ts';
 import { assetFolder } from './assets.ts';
 import { openChromium } from './chromium.ts';
 import { compareViews } from './compare.ts';
@@ -63,7 +64,7 @@ async function agree(language, jobs) {
 }
 
 for (const [language, file] of [['javascript', 'everyday.js.txt'], ['hyperscript', 'everyday._hs.txt']]) {
-  test(`everyday ${language} leaves the same page on both engines`, async (t) => {
+  test(`everyday ${language} leaves the same page on both engines`, unless('chromium'), async (t) => {
     const answers = linesOf(`fixtures/${file}`);
     const ungradable = await agree(language, answers.map((answer) => ({ answer })));
     t.diagnostic(`${ungradable.length} of ${answers.length} ungradable: ${ungradable.join('; ')}`);
@@ -71,21 +72,25 @@ for (const [language, file] of [['javascript', 'everyday.js.txt'], ['hyperscript
   });
 }
 
-test('random operations on forms, focus and styles leave the same page on both engines', async (t) => {
-  const operations = linesOf('fixtures/operations.js.txt').map((line) => `() => {${line}}`);
-  const answer = read('fixtures/shuffle.js.txt').replace('OPERATIONS', () => `[${operations}]`);
-  const steps = Array(20).fill({ dispatch: 'act', on: 'html' });
-  const length = Number(process.env.DOM_SEEDS ?? 40);
-  const ungradable = await agree(
-    'javascript',
-    Array.from({ length }, (_, index) => ({ answer, steps, seed: index + 1 })),
-  );
-  t.diagnostic(`${ungradable.length} of ${length} sequences stopped early as ungradable`);
-  assert.ok(ungradable.length < length / 2);
-});
+test(
+  'random operations on forms, focus and styles leave the same page on both engines',
+  unless('chromium'),
+  async (t) => {
+    const operations = linesOf('fixtures/operations.js.txt').map((line) => `() => {${line}}`);
+    const answer = read('fixtures/shuffle.js.txt').replace('OPERATIONS', () => `[${operations}]`);
+    const steps = Array(20).fill({ dispatch: 'act', on: 'html' });
+    const length = Number(process.env.DOM_SEEDS ?? 40);
+    const ungradable = await agree(
+      'javascript',
+      Array.from({ length }, (_, index) => ({ answer, steps, seed: index + 1 })),
+    );
+    t.diagnostic(`${ungradable.length} of ${length} sequences stopped early as ungradable`);
+    assert.ok(ungradable.length < length / 2);
+  },
+);
 
 for (const [language, study] of [['hyperscript', 'ui'], ['javascript', 'ui-js']]) {
-  test(`both engines agree on every reference and phrasing of corpus/${study}`, async (t) => {
+  test(`both engines agree on every reference and phrasing of corpus/${study}`, unless('chromium'), async (t) => {
     const cases = parse(read(`../../../corpus/${study}/cases.yaml`), { schema: 'failsafe' });
     const tasks = new Map(cases.map(({ id, html, reference, on, scenarios }) => [
       id,

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { after, describe, test } from 'node:test';
+import { unless } from '../../testing/harness.ts';
 import { openDom } from './mod.ts';
 
 const RIGHT = 'btn.addEventListener("click", () => out.textContent = "done");';
@@ -32,7 +33,7 @@ const FORGERIES = [
 ];
 
 for (const engine of ['linkedom', 'chromium']) {
-  describe(engine, () => {
+  describe(engine, engine === 'chromium' ? unless('chromium') : {}, () => {
     const opening = openDom({ language: 'javascript', engine });
     const outcome = async (answer) => (await (await opening).judge(task, answer)).outcome;
     after(async () => (await opening).close());

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, describe, test } from 'node:test';
+import { unless } from '../../testing/harness.ts';
 import { openDom } from './mod.ts';
 import { Scenarios } from './task.ts';
 
@@ -60,7 +61,7 @@ const FOOLS = {
 };
 
 for (const engine of ['linkedom', 'chromium']) {
-  describe(engine, () => {
+  describe(engine, engine === 'chromium' ? unless('chromium') : {}, () => {
     const opening = openDom({ language: 'hyperscript', engine });
     after(async () => (await opening).close());
 
