@@ -5,7 +5,7 @@ import { keyProblem } from '../graders/keys.ts';
 import { LIMITS } from '../limits.ts';
 import { type Case, type Key, KEY_FIELDS, type Tree } from '../records/plan.ts';
 import { count, quoted } from '../words.ts';
-import { checkNesting, type Entry, isFields, readEntries } from './entries.ts';
+import { checkNesting, type Entry, hasOver, isFields, readEntries } from './entries.ts';
 import type { Pinner } from './pinner.ts';
 import { FilesSpec } from './schema.ts';
 import type { Study } from './study-file.ts';
@@ -75,22 +75,20 @@ function readCase(entry: Entry, pinner: Pinner): Omit<Case, 'id'> & { id?: strin
 /** Reads the study's cases. `variables` are those that its templates name. */
 export function readCases(study: Study, pinner: Pinner, variables: string[] = []): Cases {
   const { spec } = study;
-  const entries = study.inlineCases ?? readEntries(
-    pinner.file(spec.cases as string, 'sources', study.place('cases')).path,
-    [...RESERVED, ...variables],
-    (value) => isFields(value) ? value.cases : value,
-  );
   const most = Math.floor(LIMITS.rows / Math.max(1, spec.arms.length) / spec.repeats);
+  const tooMany = (place: string): Error =>
+    badInput(`${place}: the study is over the limit of ${count(LIMITS.rows, 'row')}; use fewer cases or repeats`);
+  const path = typeof spec.cases === 'string' && pinner.file(spec.cases, 'sources', study.place('cases')).path;
+  if (path && hasOver(most, path)) throw tooMany(path);
+  const entries = path
+    ? readEntries(path, [...RESERVED, ...variables], (value) => isFields(value) ? value.cases : value)
+    : study.inlineCases!;
   const cases: Case[] = [], places: string[] = [], taken = new Map<string, number>();
   const strata = new Map<string, string>();
   let numbered: boolean | undefined;
   for (const entry of entries) {
     const { place } = entry;
-    if (cases.length === most) {
-      throw badInput(
-        `${place}: the study is over the limit of ${count(LIMITS.rows, 'row')}; use fewer cases or repeats`,
-      );
-    }
+    if (cases.length === most) throw tooMany(place);
     const read = readCase(entry, pinner);
     numbered ??= read.id === undefined;
     if (numbered !== (read.id === undefined)) {

@@ -5,7 +5,7 @@ import type { Entry } from './entry.ts';
 import { fieldName } from './template.ts';
 
 const SEPARATORS = [',', ';', '\t', '|'];
-const TITLE_LINES = 50;
+export const TITLE_LINES = 50;
 const LENIENT: Options = { relax_column_count: true, relax_quotes: true, trim: true, record_delimiter: '\n' };
 
 /** The header is the early line that names the most expected columns. The lines above it are titles. */

@@ -1,9 +1,10 @@
 // The one reader for every list that a user supplies: cases, recorded answers, phrasings, aliases and imports.
+import { statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { badInput, messageOf } from '../errors.ts';
 import { isDeeperThan, LIMITS } from '../limits.ts';
 import { clip, quoted } from '../words.ts';
-import { csvRows } from './csv.ts';
+import { csvRows, TITLE_LINES } from './csv.ts';
 import type { Entry, Fields } from './entry.ts';
 import { fieldName } from './template.ts';
 import { readLines, readText } from './text.ts';
@@ -50,6 +51,18 @@ export type Unwrap = (value: unknown) => unknown;
 function* listed(typed: unknown, native: unknown, path: string, place: (at: number) => string): Generator<Entry> {
   if (!Array.isArray(typed)) throw badInput(`${path}: expected a list with one item for each entry`);
   for (const [at, item] of typed.entries()) yield entryOf(item, (native as unknown[])[at], place(at));
+}
+
+/** Whether a file of lines plainly has more than `most` entries, found in far less time and memory than reading them. */
+export function hasOver(most: number, path: string): boolean {
+  if (/\.(json|ya?ml)$/i.test(path) || statSync(path).size < 2 * most) return false;
+  const hasCells = !/\.(jsonl|ndjson)$/i.test(path);
+  let entries = -TITLE_LINES, inCell = false;
+  for (const line of readLines(path)) {
+    if (!inCell && /[^\s,;|]/.test(line) && ++entries > most) return true;
+    if (hasCells && line.includes('"') && line.split('"').length % 2 === 0) inCell = !inCell;
+  }
+  return false;
 }
 
 /** Reads .csv, .tsv, .jsonl, .json or .yaml. `expected` names fields that help to tell a header from a title. */

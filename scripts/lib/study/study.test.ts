@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { write } from '../../testing/harness.ts';
+import { cli, write } from '../../testing/harness.ts';
 import { planStudy } from '../stages/plan.ts';
 
 const STUDY = `name: s
@@ -170,6 +170,17 @@ const FAULTS = [
 ];
 
 for (const [files, message] of FAULTS) test(`refused: ${message.source}`, () => refuses(folder(files), message));
+
+test('too many cases are refused in a small heap, and lines inside a cell are not counted as cases', async () => {
+  const dir = folder({ 'cases.csv': `city,n,answer\n${'x,1,y\n'.repeat(1_000_100)}` });
+  const { code, stderr } = await cli(dir, 'plan .', { env: { NODE_OPTIONS: '--max-old-space-size=64' } });
+  assert.deepEqual([code, /over the limit of 2,000,000 rows/.test(stderr)], [2, true]);
+  const tall = folder({
+    ...edited('name: s', 'name: s\nrepeats: 100000'),
+    'cases.csv': `city,n,answer\n"${'x\n'.repeat(999)}",1,y\n`,
+  });
+  assert.equal((await plan(tall)).cases.length, 1);
+});
 
 test('a link cannot lead out of the study, and an oversized file is refused unread', async () => {
   const linked = folder({ ...edited('name: s', 'name: s\nfiles: docs'), 'docs/a': '' });
