@@ -1,5 +1,7 @@
 // On Linux this runs the same library's Linux half, which tests our use of it but not macOS.
 import assert from 'node:assert/strict';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import process from 'node:process';
 import { test } from 'node:test';
@@ -16,6 +18,9 @@ test(
   'the backend for macOS hides the study, and reaches the relay alone',
   unless('bwrap', 'socat', 'rg', 'curl'),
   async (t) => {
+    // The temporary folder is hidden, and this checkout may be inside it.
+    const tmp = process.env.TMPDIR = mkdtempSync(join(tmpdir(), 'macos-'));
+    process.on('exit', () => rmSync(tmp, { recursive: true, force: true }));
     const api = await fakeApi(t, () => completion('relayed'));
     const script = `cat "$1/study.json"; echo mine > file; cat file
     curl -s -m 5 -d '{}' "$2/chat/completions"; curl -s -d '{}' -H "authorization: $4" "$3/v1/chat/completions"`;
