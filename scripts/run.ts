@@ -1,5 +1,5 @@
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
-import { budget, dryRun, jobs, out, queue, rate, readBudget, readJobs, readRate } from './lib/cli/flags.ts';
+import { dryRun, out, readRunning, running } from './lib/cli/flags.ts';
 import { named, pipedPlan } from './lib/cli/piped.ts';
 import { watched } from './lib/cli/watch.ts';
 import { EXIT } from './lib/errors.ts';
@@ -9,16 +9,11 @@ import { runPlan } from './lib/stages/run.ts';
 export const command: Command = defineCommand({
   name: 'run',
   args: '[RUN]',
-  flags: { out, jobs, rate, queue, budget, 'dry-run': dryRun },
+  flags: { out, ...running, 'dry-run': dryRun },
   notes: 'Without RUN, it reads the plan from stdin. Run it again to go on where it stopped.',
   example: 'armslength run runs/sums-1a2b3c4d5e6f -j 16',
   async run([dir], flags, terminal) {
-    const asked = {
-      jobs: readJobs(flags.jobs),
-      rate: readRate(flags.rate),
-      queue: flags.queue,
-      budget: readBudget(flags.budget),
-    };
+    const asked = readRunning(flags);
     const [folder, frozen] = dir ? named(dir, flags.out) : await pipedPlan(terminal, flags.out);
     if (flags['dry-run']) return terminal.print(preview(frozen.plan, folder.blobs));
     const shortfall = await watched(terminal, (options) => runPlan(folder, frozen, { ...options, ...asked }));

@@ -1,20 +1,7 @@
 import { buildReport } from './lib/analysis/report.ts';
 import { Tally } from './lib/analysis/tally.ts';
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
-import {
-  budget,
-  dryRun,
-  exitFor,
-  gate,
-  jobs,
-  out,
-  queue,
-  rate,
-  readBudget,
-  readJobs,
-  readRate,
-  smoke,
-} from './lib/cli/flags.ts';
+import { dryRun, exitFor, gate, out, readRunning, running, smoke } from './lib/cli/flags.ts';
 import { watched } from './lib/cli/watch.ts';
 import { incomplete } from './lib/errors.ts';
 import { reportText } from './lib/records/report.ts';
@@ -26,16 +13,11 @@ import { renderText } from './lib/views/text.ts';
 export const command: Command = defineCommand({
   name: 'study',
   args: 'STUDY',
-  flags: { out, jobs, rate, queue, gate, budget, smoke, 'dry-run': dryRun },
+  flags: { out, ...running, gate, smoke, 'dry-run': dryRun },
   notes: 'Run it again to go on where it stopped. A finished row is never asked for twice.',
   example: 'armslength study my-study -j 16 --gate not-worse',
   async run([study], flags, terminal) {
-    const asked = {
-      jobs: readJobs(flags.jobs),
-      rate: readRate(flags.rate),
-      queue: flags.queue,
-      budget: readBudget(flags.budget),
-    };
+    const asked = readRunning(flags);
     const planned = await planStudy(study, { smoke: flags.smoke, say: terminal.say });
     if (flags['dry-run']) return terminal.print(previewPlanned(planned));
     const [folder, frozen] = await savePlan(planned, flags.out, terminal.say);

@@ -4,18 +4,19 @@ import { badInput, EXIT } from '../errors.ts';
 import { UNSCORED } from '../records/grades.ts';
 import type { Report } from '../records/report.ts';
 import { Budget } from '../records/settings.ts';
+import type { RunOptions } from '../stages/run.ts';
 import { quoted } from '../words.ts';
-import type { Terminal } from './command.ts';
+import type { Terminal, Values } from './command.ts';
 
 export const out = { short: 'o', value: 'RUN', help: 'The run folder (default: runs/NAME-HASH)' } as const;
 export const jobs = { short: 'j', value: 'N', help: 'How many to do at once (default: 8)' } as const;
-export const queue = { value: 'URL', help: 'Have workers do the trials, through this Valkey or Redis server' } as const;
-export const rate = { value: 'N', help: 'Start at most N pairs a minute; a pair is one case in every arm' } as const;
+const queue = { value: 'URL', help: 'Have workers do the trials, through this Valkey or Redis server' } as const;
+const rate = { value: 'N', help: 'Start at most N pairs a minute; a pair is one case in every arm' } as const;
 export const smoke = { help: 'Only one case for each arm, to try the set-up; never a result' } as const;
 export const dryRun = { help: 'Show the rows, calls, cost and first prompts; call and save nothing' } as const;
 export const gate = { value: 'GATE', choices: GATES, help: 'Exit with 1 unless every arm is' } as const;
 export const exploratory = { value: 'NAME', help: 'Use this regrading in place of the registered one' } as const;
-export const budget = {
+const budget = {
   value: 'KIND=N',
   multiple: true,
   help: 'Change the budget of calls, tokens, seconds or usd; the report lists this',
@@ -28,18 +29,28 @@ export function readJobs(typed?: string): number | undefined {
   throw badInput(`-j cannot be ${quoted(typed)}; give a whole number from 1 to 4096`);
 }
 
-export function readRate(typed?: string): number | undefined {
+function readRate(typed?: string): number | undefined {
   if (typed === undefined) return undefined;
   if (/^[\d.]+$/.test(typed) && Number(typed) >= 0.01 && Number(typed) <= 1e6) return Number(typed);
   throw badInput(`--rate cannot be ${quoted(typed)}; give a number of pairs a minute, from 0.01 to 1000000`);
 }
 
-export function readBudget(typed: string[] = []): Budget {
+function readBudget(typed: string[] = []): Budget {
   const parts = typed.flatMap((one) => one.split(',')).map((part) => part.split('='));
   const parsed = Budget.safeParse(Object.fromEntries(parts.map(([kind, most]) => [kind.trim(), Number(most)])));
   if (parsed.success) return parsed.data;
   throw badInput(`--budget cannot be ${quoted(typed.join(' '))}; write calls=N, tokens=N, seconds=N or usd=N`);
 }
+
+/** The flags of the run stage, which `study` takes too. */
+export const running = { jobs, rate, queue, budget } as const;
+
+export const readRunning = (flags: Values<typeof running>): RunOptions => ({
+  jobs: readJobs(flags.jobs),
+  rate: readRate(flags.rate),
+  queue: flags.queue,
+  budget: readBudget(flags.budget),
+});
 
 /** The exit code that a report earns. A smoke run succeeds if all its rows were scored. */
 export function exitFor(report: Report, asked: Gate | undefined, { say }: Terminal): number {
