@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { fewestCases } from '../analysis/stats/fewest.ts';
 import { badInput } from '../errors.ts';
 import { canonical } from '../records/canonical.ts';
-import { type Plan, rowCount, supports } from '../records/plan.ts';
+import { type Plan, supports } from '../records/plan.ts';
 import { Roster } from '../records/roster.ts';
 import type { Planned } from '../study/make-plan.ts';
 import { readRecorded } from '../study/recorded.ts';
-import { plannedCalls, trialsOf } from '../trials/calls.ts';
-import { count, grouped } from '../words.ts';
+import { plannedCalls, sizeOf, trialsOf } from '../trials/calls.ts';
+import { count } from '../words.ts';
 
 /** Checks each file of recorded answers against the plan, and says what does not line up. */
 function recordedNotes({ plan, pinner }: Planned): string[] {
@@ -51,7 +51,7 @@ function twinNotes({ arms }: Plan): string[] {
 }
 
 export function planNotes(planned: Planned): string[] {
-  const { plan, hash } = planned, { arms, cases, repeats, budget } = plan, { least, most } = plannedCalls(plan);
+  const { plan, hash } = planned, { arms, cases, repeats, budget } = plan, { least } = plannedCalls(plan);
   const paired = Math.min(
     ...arms.slice(1).map((arm) => cases.filter((kase) => supports(arm, kase) && supports(arms[0], kase)).length),
   );
@@ -61,7 +61,7 @@ export function planNotes(planned: Planned): string[] {
     `Plan ${hash.slice(0, 12)}: ${count(cases.length, 'case')} x ${count(arms.length, 'arm')} x ${
       count(repeats, 'repeat')
     } = ` +
-    `${count(rowCount(plan), 'row')}, ${most > least ? `${grouped(least)} to ` : ''}${count(most, 'call')}.`,
+    `${sizeOf(plan)}.`,
     !plan.smoke && paired < fewest &&
     `This design is too small ever to give a verdict: it pairs ${
       count(paired, 'case')

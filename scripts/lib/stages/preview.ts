@@ -1,16 +1,15 @@
 // What --dry-run shows.
 import type { Blobs } from '../records/blobs.ts';
-import { type Plan, rowCount, supports } from '../records/plan.ts';
+import { type Plan, supports } from '../records/plan.ts';
 import { meter } from '../records/spend.ts';
-import { mostCalls, plannedCalls, trialsOf } from '../trials/calls.ts';
+import { mostCalls, sizeOf, trialsOf } from '../trials/calls.ts';
 import { openingMessages } from '../trials/prompt.ts';
 import { dollars } from '../views/phrases.ts';
-import { clip, count, grouped, inert } from '../words.ts';
+import { clip, count, inert } from '../words.ts';
 
 const CHARS_PER_TOKEN = 4, ASSUMED_OUTPUT_TOKENS = 500, SAMPLE = 200;
 
 export function preview(plan: Plan, blobs: Blobs): string {
-  const { least, most } = plannedCalls(plan);
   const arms = plan.arms.map((arm) => {
     const cases = plan.order.map((at) => plan.cases[at]).filter((kase) => supports(arm, kase)).slice(0, SAMPLE);
     const prompts = cases.map((kase) => openingMessages(plan, blobs, arm, kase));
@@ -33,6 +32,5 @@ export function preview(plan: Plan, blobs: Blobs): string {
     : `Estimated cost: ${
       dollars(cost)
     }, at ${CHARS_PER_TOKEN} characters a token, with each reply at maxTokens or else ${ASSUMED_OUTPUT_TOKENS} tokens.`;
-  const size = `${count(rowCount(plan), 'row')}, ${most > least ? `${grouped(least)} to ` : ''}${count(most, 'call')}.`;
-  return inert(`${[`Dry run: ${size}\n${estimate}`, ...arms.map(({ text }) => text)].join('\n\n')}\n`);
+  return inert(`${[`Dry run: ${sizeOf(plan)}.\n${estimate}`, ...arms.map(({ text }) => text)].join('\n\n')}\n`);
 }

@@ -1,5 +1,6 @@
 // How many generator calls a plan asks for, before any retry.
-import { type Arm, type Plan, supports } from '../records/plan.ts';
+import { type Arm, type Plan, rowCount, supports } from '../records/plan.ts';
+import { count, grouped } from '../words.ts';
 
 const DEFAULT_TURNS = 10;
 
@@ -21,4 +22,10 @@ export function plannedCalls(plan: Plan): { least: number; most: number } {
     least: trials.reduce((sum, count) => sum + count),
     most: trials.reduce((sum, count, at) => sum + count * mostCalls(plan.arms[at]), 0),
   };
+}
+
+/** A plan's size in words: "150 rows, 150 to 300 calls". */
+export function sizeOf(plan: Plan): string {
+  const { least, most } = plannedCalls(plan);
+  return `${count(rowCount(plan), 'row')}, ${most > least ? `${grouped(least)} to ` : ''}${count(most, 'call')}`;
 }
