@@ -6,8 +6,8 @@ import { RunFolder } from './lib/records/folder.ts';
 import { GRADES_FORMAT, GradesRecord } from './lib/records/grades.ts';
 import { LogReader } from './lib/records/log-reader.ts';
 import { reportText } from './lib/records/report.ts';
-import { analyzeGrades } from './lib/stages/analyze.ts';
-import { renderText } from './lib/views/text.ts';
+import { analyzeGrades } from './lib/analyze/analyze.ts';
+import { renderText } from './lib/render/text.ts';
 
 export const command: Command = defineCommand({
   name: 'analyze',

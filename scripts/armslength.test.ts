@@ -4,8 +4,8 @@ import { basename, dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { build } from 'esbuild';
 import { SUMMARIES } from './lib/cli/summaries.ts';
-import { StudySpec } from './lib/study/schema.ts';
-import { Yaml } from './lib/study/yaml.ts';
+import { StudySpec } from './lib/plan/schema.ts';
+import { Yaml } from './lib/input/yaml.ts';
 import { cli, read, readJson, ROOT, study, unless, write } from './testing/harness.ts';
 
 test('every command has help with an example', async () => {

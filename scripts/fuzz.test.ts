@@ -8,14 +8,14 @@ import canonicalize from 'canonicalize';
 import fc from 'fast-check';
 import { UserError } from './lib/errors.ts';
 import { readCited, unfenced, withoutReasoning } from './lib/generators/reply.ts';
-import { classifier } from './lib/graders/diagnostics.ts';
+import { classifier } from './lib/grade/diagnostics.ts';
 import { matchesAny } from './lib/graders/exact.ts';
 import { numbersIn } from './lib/graders/number.ts';
 import { canonical, stamp } from './lib/records/canonical.ts';
 import { Chain } from './lib/records/chain.ts';
-import { planStudy } from './lib/stages/plan.ts';
-import { readEntries } from './lib/study/entries.ts';
-import { fill } from './lib/study/template.ts';
+import { planStudy } from './lib/plan/save-plan.ts';
+import { readEntries } from './lib/input/entries.ts';
+import { fill } from './lib/records/template.ts';
 import { analyze, grade, plan, renderText, run, verify } from './mod.ts';
 import { read, write } from './testing/harness.ts';
 

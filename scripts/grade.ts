@@ -3,7 +3,7 @@ import { jobs, out, readJobs } from './lib/cli/flags.ts';
 import { named, pipedRows } from './lib/cli/piped.ts';
 import { badInput, EXIT } from './lib/errors.ts';
 import { RunFolder } from './lib/records/folder.ts';
-import { gradeRun } from './lib/stages/grade.ts';
+import { gradeRun } from './lib/grade/grade.ts';
 import { count } from './lib/words.ts';
 
 export const command: Command = defineCommand({
@@ -28,7 +28,7 @@ export const command: Command = defineCommand({
     const [run, frozen] = dir ? named(dir, flags.out) : await pipedRows(terminal, flags.out);
     const amendment = name === undefined
       ? undefined
-      : await (await import('./lib/stages/amendment.ts')).readAmendment({ ...flags, name }, run, frozen.plan);
+      : await (await import('./lib/cli/amendment.ts')).readAmendment({ ...flags, name }, run, frozen.plan);
     const folder = new RunFolder(run.dir, name);
     const { unscored } = await gradeRun(folder, frozen, {
       jobs: readJobs(flags.jobs),

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { cli, DENO, DIST, exec, read, readJson, readLines, ROOT, write } from './testing/harness.ts';
 
-const fixture = (name) => join(ROOT, 'scripts/lib/importers/fixtures', name);
+const fixture = (name) => join(ROOT, 'scripts/lib/import/fixtures', name);
 const table = (...lines) => ['case,arm,repeat,correct', ...lines, ''].join('\n');
 
 /** Imports into `run`, and analyses through the pipe. */

@@ -1,8 +1,8 @@
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { out } from './lib/cli/flags.ts';
 import { badInput } from './lib/errors.ts';
-import { readImport, saveImport } from './lib/importers/import-run.ts';
-import { gradeRun } from './lib/stages/grade.ts';
+import { readImport, saveImport } from './lib/import/import-run.ts';
+import { gradeRun } from './lib/grade/grade.ts';
 import { count, quoted, some } from './lib/words.ts';
 
 function readMargin(typed?: string): number | undefined {

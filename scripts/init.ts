@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { badInput } from './lib/errors.ts';
-import { studyJsonSchema } from './lib/study/json-schema.ts';
+import { studyJsonSchema } from './lib/plan/json-schema.ts';
 
 const KINDS = ['prompt', 'tool', 'loop', 'agent'] as const;
 const SCHEMA = 'study.schema.json';

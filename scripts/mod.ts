@@ -1,15 +1,15 @@
 // The library entry: the stages as functions of a run folder. A failure that the user can fix is a UserError.
 import { RunFolder } from './lib/records/folder.ts';
 import { parseReport, type Report, reportText } from './lib/records/report.ts';
-import { analyzeGrades } from './lib/stages/analyze.ts';
-import { gradeRun } from './lib/stages/grade.ts';
-import { planStudy, savePlan } from './lib/stages/plan.ts';
-import { type RunOptions, runPlan } from './lib/stages/run.ts';
-import { type Verified, type VerifyOptions, verifyRun } from './lib/stages/verify.ts';
-import type { PlanOptions } from './lib/study/make-plan.ts';
+import { analyzeGrades } from './lib/analyze/analyze.ts';
+import { gradeRun } from './lib/grade/grade.ts';
+import { planStudy, savePlan } from './lib/plan/save-plan.ts';
+import { type RunOptions, runPlan } from './lib/run/run.ts';
+import { type Verified, type VerifyOptions, verifyRun } from './lib/verify.ts';
+import type { PlanOptions } from './lib/plan/make-plan.ts';
 
 export { EXIT, UserError } from './lib/errors.ts';
-export { renderText } from './lib/views/text.ts';
+export { renderText } from './lib/render/text.ts';
 export type { AdapterReply } from './lib/generators/command.ts';
 export type { Answered, Generator, Message, OpenGenerator, Request } from './lib/generators/types.ts';
 export type { Grader, OpenGrader, Verdict } from './lib/graders/types.ts';

@@ -1,6 +1,6 @@
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { dryRun, out, smoke } from './lib/cli/flags.ts';
-import { planStudy, previewPlanned, savePlan } from './lib/stages/plan.ts';
+import { planStudy, previewPlanned, savePlan } from './lib/plan/save-plan.ts';
 
 export const command: Command = defineCommand({
   name: 'plan',

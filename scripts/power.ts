@@ -1,9 +1,9 @@
-import { advise } from './lib/analysis/stats/advice.ts';
-import { adviceText, type Answer } from './lib/analysis/stats/advice-text.ts';
-import { fromPilot, fromRates, fromShares, type Population, withEffect } from './lib/analysis/stats/population.ts';
-import { MOST_CASES, MOST_REPEATS } from './lib/analysis/stats/power.ts';
-import { NOISE } from './lib/analysis/stats/sign-flip.ts';
-import { Tally } from './lib/analysis/tally.ts';
+import { advise } from './lib/analyze/stats/advice.ts';
+import { adviceText, type Answer } from './lib/render/advice-text.ts';
+import { fromPilot, fromRates, fromShares, type Population, withEffect } from './lib/analyze/stats/population.ts';
+import { MOST_CASES, MOST_REPEATS } from './lib/analyze/stats/power.ts';
+import { NOISE } from './lib/analyze/stats/sign-flip.ts';
+import { Tally } from './lib/analyze/tally.ts';
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { badInput } from './lib/errors.ts';
 import { RunFolder } from './lib/records/folder.ts';

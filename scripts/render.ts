@@ -1,7 +1,7 @@
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { exitFor, exploratory, gate } from './lib/cli/flags.ts';
 import { RunFolder } from './lib/records/folder.ts';
-import { checkedReport, FORMATS, render } from './lib/stages/render.ts';
+import { checkedReport, FORMATS, render } from './lib/render/render.ts';
 
 export const command: Command = defineCommand({
   name: 'render',

@@ -3,8 +3,8 @@ import { dryRun, out, readRunning, running } from './lib/cli/flags.ts';
 import { named, pipedPlan } from './lib/cli/piped.ts';
 import { watched } from './lib/cli/watch.ts';
 import { EXIT } from './lib/errors.ts';
-import { preview } from './lib/stages/preview.ts';
-import { runPlan } from './lib/stages/run.ts';
+import { preview } from './lib/cli/preview.ts';
+import { runPlan } from './lib/run/run.ts';
 
 export const command: Command = defineCommand({
   name: 'run',

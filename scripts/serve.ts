@@ -3,9 +3,9 @@ import { type Command, defineCommand, runIfMain, type Terminal } from './lib/cli
 import { badInput } from './lib/errors.ts';
 import { RunFolder } from './lib/records/folder.ts';
 import { tryJson } from './lib/records/parse.ts';
-import { ACTIONS, type Arguments, perform } from './lib/serve/actions.ts';
-import { Office } from './lib/serve/office.ts';
-import { validate } from './lib/study/validate.ts';
+import { ACTIONS, type Arguments, perform } from './lib/run/serve/actions.ts';
+import { Office } from './lib/run/serve/served-run.ts';
+import { validate } from './lib/input/validate.ts';
 import { quoted, suggest } from './lib/words.ts';
 
 /** The calls that a command line asks for: one, or one for each line of stdin. All are checked before any is made. */
@@ -42,7 +42,7 @@ An ANSWER of - is read from stdin. Without TASK, stdin holds one {"task": ..., "
     const office = new Office(new RunFolder(dir));
     const print = (result: object): Promise<void> => terminal.print(`${JSON.stringify(result)}\n`);
     try {
-      if (!action) return await (await import('./lib/serve/mcp.ts')).serveMcp(office, terminal);
+      if (!action) return await (await import('./lib/run/serve/mcp.ts')).serveMcp(office, terminal);
       if (action === 'note') return await office.withDesk((desk) => print(desk.note(words.join(' '))));
       const calls = await callsOf(action, words, terminal);
       await office.withDesk(async (desk) => {

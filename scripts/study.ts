@@ -1,14 +1,14 @@
-import { buildReport } from './lib/analysis/report.ts';
-import { Tally } from './lib/analysis/tally.ts';
+import { buildReport } from './lib/analyze/report.ts';
+import { Tally } from './lib/analyze/tally.ts';
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { dryRun, exitFor, gate, out, readRunning, running, smoke } from './lib/cli/flags.ts';
 import { watched } from './lib/cli/watch.ts';
 import { incomplete } from './lib/errors.ts';
 import { reportText } from './lib/records/report.ts';
-import { gradeRun } from './lib/stages/grade.ts';
-import { planStudy, previewPlanned, savePlan } from './lib/stages/plan.ts';
-import { runPlan } from './lib/stages/run.ts';
-import { renderText } from './lib/views/text.ts';
+import { gradeRun } from './lib/grade/grade.ts';
+import { planStudy, previewPlanned, savePlan } from './lib/plan/save-plan.ts';
+import { runPlan } from './lib/run/run.ts';
+import { renderText } from './lib/render/text.ts';
 
 export const command: Command = defineCommand({
   name: 'study',

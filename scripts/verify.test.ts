@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { canonical, stamp } from './lib/records/canonical.ts';
 import { Chain } from './lib/records/chain.ts';
 import { RunFolder } from './lib/records/folder.ts';
-import { verifyRun } from './lib/stages/verify.ts';
+import { verifyRun } from './lib/verify.ts';
 import { cli, DENO, DIST, exec, NODE, read, readJson, ROOT, study, sums, unless, write } from './testing/harness.ts';
 
 async function finished(settings = {}, files = {}) {

@@ -1,6 +1,6 @@
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { RunFolder } from './lib/records/folder.ts';
-import { verifyRun } from './lib/stages/verify.ts';
+import { verifyRun } from './lib/verify.ts';
 import { count, inert } from './lib/words.ts';
 
 export const command: Command = defineCommand({

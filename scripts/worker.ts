@@ -4,7 +4,7 @@ import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { readJobs } from './lib/cli/flags.ts';
 import { watched } from './lib/cli/watch.ts';
 import { badInput } from './lib/errors.ts';
-import { DEFAULT_JOBS } from './lib/stages/run.ts';
+import { DEFAULT_JOBS } from './lib/run/run.ts';
 import { quoted } from './lib/words.ts';
 
 export const command: Command = defineCommand({
@@ -25,7 +25,7 @@ export const command: Command = defineCommand({
       throw badInput(`--study ${quoted(study)} is not a folder; name the one that holds the study's tools`);
     }
     const options = { jobs: readJobs(jobs) ?? DEFAULT_JOBS, study: study && resolve(study), say: terminal.say };
-    const { work } = await import('./lib/queue/work.ts');
+    const { work } = await import('./lib/run/queue/work.ts');
     await watched(terminal, ({ signal }) => work(queue, { ...options, signal }));
   },
 });

@@ -2,10 +2,10 @@
 // Usage: npx tsx scripts/bench/calibration.ts [--runs N]. Exits 1 when a figure is past its limit.
 import process from 'node:process';
 import { parseArgs } from 'node:util';
-import { fromShares } from '../lib/analysis/stats/population.ts';
-import { casesNeeded, earlyStopping } from '../lib/analysis/stats/power.ts';
-import { DESIGNS, shares } from '../lib/analysis/stats/simulation/settings.ts';
-import { simulate } from '../lib/analysis/stats/simulation/simulate.ts';
+import { fromShares } from '../lib/analyze/stats/population.ts';
+import { casesNeeded, earlyStopping } from '../lib/analyze/stats/power.ts';
+import { DESIGNS, shares } from '../lib/analyze/stats/simulation/settings.ts';
+import { simulate } from '../lib/analyze/stats/simulation/simulate.ts';
 
 const { values } = parseArgs({ options: { runs: { type: 'string', default: '5000' } } });
 const runs = Number(values.runs);

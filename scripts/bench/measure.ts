@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import process from 'node:process';
 import { fileURLToPath } from 'node:url';
-import { scratchDir } from '../lib/trials/workspace.ts';
+import { scratchDir } from '../lib/host/scratch.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const DIST = process.env.ARMSLENGTH_DIST ?? join(ROOT, 'dist');

@@ -3,12 +3,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
-import { openGenerator } from '../lib/generators/mod.ts';
+import { openGenerator } from '../lib/generators/generator.ts';
 import { Blobs } from '../lib/records/blobs.ts';
-import { makePlan } from '../lib/study/make-plan.ts';
-import { readStudy } from '../lib/study/study-file.ts';
-import { Site } from '../lib/trials/site.ts';
-import { scratchDir } from '../lib/trials/workspace.ts';
+import { makePlan } from '../lib/plan/make-plan.ts';
+import { readStudy } from '../lib/plan/study-file.ts';
+import { Site } from '../lib/host/host.ts';
+import { scratchDir } from '../lib/host/scratch.ts';
 
 const TRIALS = Number(process.argv[2] ?? 100);
 

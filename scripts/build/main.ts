@@ -5,7 +5,7 @@ import { basename, join } from 'node:path';
 import process from 'node:process';
 import { fileURLToPath } from 'node:url';
 import { build, type Plugin } from 'esbuild';
-import { studyJsonSchema } from '../lib/study/json-schema.ts';
+import { studyJsonSchema } from '../lib/plan/json-schema.ts';
 import { buildDom } from './dom.ts';
 import { notices } from './notices.ts';
 
@@ -20,7 +20,7 @@ const partsApart: Plugin = {
   name: 'parts-apart',
   setup: (bundler) =>
     bundler.onResolve(
-      { filter: /^\.\.\/parts\// },
+      { filter: /^(\.\.\/)+parts\// },
       ({ path }) => ({ path: `./${basename(path, '.ts')}.mjs`, external: true }),
     ),
 };

@@ -8,7 +8,7 @@ import process from 'node:process';
 import { json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import which from 'which';
-import { scratchDir } from '../lib/trials/workspace.ts';
+import { scratchDir } from '../lib/host/scratch.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const DIST = process.env.ARMSLENGTH_DIST ?? join(ROOT, 'dist');

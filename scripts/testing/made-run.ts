@@ -5,9 +5,9 @@ import { writeLog } from '../lib/records/log-writer.ts';
 import { freeze, PLAN_FORMAT } from '../lib/records/plan.ts';
 import { reportText } from '../lib/records/report.ts';
 import { type Row, ROWS_FORMAT } from '../lib/records/rows.ts';
-import { analyzeGrades } from '../lib/stages/analyze.ts';
-import { gradeRun } from '../lib/stages/grade.ts';
-import { scratchDir } from '../lib/trials/workspace.ts';
+import { analyzeGrades } from '../lib/analyze/analyze.ts';
+import { gradeRun } from '../lib/grade/grade.ts';
+import { scratchDir } from '../lib/host/scratch.ts';
 
 type Maker = (kase: number, arm: number, store: (text: string) => string) => Partial<Row> | undefined;
 

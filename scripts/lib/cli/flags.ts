@@ -1,10 +1,10 @@
 // Flags that several commands take.
-import { type Gate, gateFailure, GATES } from '../analysis/gate.ts';
+import { type Gate, gateFailure, GATES } from '../analyze/gate.ts';
 import { badInput, EXIT } from '../errors.ts';
 import { UNSCORED } from '../records/grades.ts';
 import type { Report } from '../records/report.ts';
 import { Budget } from '../records/settings.ts';
-import type { RunOptions } from '../stages/run.ts';
+import type { RunOptions } from '../run/run.ts';
 import { quoted } from '../words.ts';
 import type { Terminal, Values } from './command.ts';
 

@@ -9,7 +9,7 @@ import { defaultFolder, RunFolder } from '../records/folder.ts';
 import { LogReader } from '../records/log-reader.ts';
 import { type Frozen, thaw } from '../records/plan.ts';
 import { ROWS_FORMAT, RowsRecord } from '../records/rows.ts';
-import { scratchDir } from '../trials/workspace.ts';
+import { scratchDir } from '../host/scratch.ts';
 import type { Terminal } from './command.ts';
 
 export function stdinOf({ io: { stdin } }: Terminal, artifact: string): AsyncIterable<Buffer> {

@@ -1,7 +1,7 @@
 // Running with someone watching: a progress line, and a clean stop on Ctrl-C.
 import process from 'node:process';
 import { EXIT } from '../errors.ts';
-import type { RunOptions } from '../stages/run.ts';
+import type { RunOptions } from '../run/run.ts';
 import { grouped } from '../words.ts';
 import type { Terminal } from './command.ts';
 

@@ -1,25 +1,25 @@
 // An untrusted agent, at work in a sandbox.
-import { restoreSession, saveSession } from '../agents/session.ts';
-import { confirmPrograms, type Sign, signsOf } from '../agents/treatment.ts';
-import type { Driver, Told, Turn } from '../agents/types.ts';
-import { changesIn, rebuild, TooLarge } from '../agents/workspace.ts';
+import { restoreSession, saveSession } from './agents/session.ts';
+import { confirmPrograms, type Sign, signsOf } from './agents/treatment.ts';
+import type { Driver, Told, Turn } from './agents/types.ts';
+import { changesIn, rebuild, TooLarge } from '../sandbox/workspace.ts';
 import { canonical } from '../records/canonical.ts';
 import { readChanges } from '../records/changes.ts';
 import { filesFor } from '../records/plan.ts';
 import type { Reply } from '../records/rows.ts';
 import type { GeneratorOf } from '../records/settings.ts';
 import { addSpend, type Spend } from '../records/spend.ts';
-import { type Cell, Sandbox } from '../sandbox/mod.ts';
+import { type Cell, Sandbox } from '../sandbox/sandbox.ts';
 import { Relay } from '../sandbox/relay.ts';
-import type { Finished } from '../trials/process.ts';
-import { keyName, requireKey } from '../trials/site.ts';
+import type { Finished } from '../host/process.ts';
+import { keyName, requireKey } from '../host/host.ts';
 import { clip } from '../words.ts';
 import { type Answered, CallFailure, type Message, type OpenGenerator, type Request } from './types.ts';
 
 const DRIVERS = {
-  'claude-code': () => import('../agents/claude-code.ts'),
-  codex: () => import('../agents/codex.ts'),
-  command: () => import('../agents/command.ts'),
+  'claude-code': () => import('./agents/claude-code.ts'),
+  codex: () => import('./agents/codex.ts'),
+  command: () => import('./agents/command.ts'),
 };
 
 /** A preset's events repeat every tool's output. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { firstIssue, tryJson } from '../records/parse.ts';
 import type { Reply } from '../records/rows.ts';
-import { keyName, requireKey } from '../trials/site.ts';
+import { keyName, requireKey } from '../host/host.ts';
 import { openEndpoint } from './http.ts';
 import { type Answered, CallFailure, type Message, type OpenGenerator } from './types.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { firstIssue, tryJson } from '../records/parse.ts';
-import { explain } from '../trials/process.ts';
+import { explain } from '../host/process.ts';
 import { quoted } from '../words.ts';
 import { answerAsText } from './reply.ts';
 import { type Answered, CallFailure, type OpenGenerator } from './types.ts';

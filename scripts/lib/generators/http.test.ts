@@ -3,7 +3,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { completion, fakeApi, read, readLines, study, sums } from '../../testing/harness.ts';
-import { Limiter } from '../trials/limiter.ts';
+import { Limiter } from '../host/limiter.ts';
 import { failureOf } from './http.ts';
 import { readCited, unfenced, withoutReasoning } from './reply.ts';
 

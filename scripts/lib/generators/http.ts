@@ -5,7 +5,7 @@ import { urlToHttpOptions } from 'node:url';
 import { codeOf, messageOf } from '../errors.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
 import { tryJson } from '../records/parse.ts';
-import type { Site } from '../trials/site.ts';
+import type { Site } from '../host/host.ts';
 import { clip } from '../words.ts';
 import { CallFailure } from './types.ts';
 

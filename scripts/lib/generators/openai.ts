@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { firstIssue } from '../records/parse.ts';
-import { keyName, requireKey } from '../trials/site.ts';
+import { keyName, requireKey } from '../host/host.ts';
 import { failureOf, openEndpoint } from './http.ts';
 import { withoutReasoning } from './reply.ts';
 import { type Answered, CallFailure, type Message, type OpenGenerator } from './types.ts';

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { readRecorded } from '../study/recorded.ts';
-import { scratchDir } from '../trials/workspace.ts';
+import { readRecorded } from './recorded-file.ts';
+import { scratchDir } from '../host/scratch.ts';
 import { fromAdapter } from './command.ts';
 import type { OpenGenerator } from './types.ts';
 

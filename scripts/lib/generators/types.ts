@@ -2,7 +2,7 @@ import type { Arm, Task } from '../records/plan.ts';
 import type { Reply } from '../records/rows.ts';
 import type { GeneratorOf } from '../records/settings.ts';
 import type { Spend } from '../records/spend.ts';
-import type { Site } from '../trials/site.ts';
+import type { Site } from '../host/host.ts';
 
 export type Message =
   | { role: 'system' | 'user'; content: string }

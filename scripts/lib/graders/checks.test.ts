@@ -5,10 +5,10 @@ import { test } from 'node:test';
 import { agentStudy, gradesOf, rowsOf } from '../../testing/agents.ts';
 import { cli, ROOT, study, unless, write } from '../../testing/harness.ts';
 import { Blobs } from '../records/blobs.ts';
-import { makePlan } from '../study/make-plan.ts';
-import { readStudy } from '../study/study-file.ts';
-import { Site } from '../trials/site.ts';
-import { openGrader } from './mod.ts';
+import { makePlan } from '../plan/make-plan.ts';
+import { readStudy } from '../plan/study-file.ts';
+import { Site } from '../host/host.ts';
+import { openGrader } from './grader.ts';
 
 const sandboxed = unless('bwrap');
 const CASE = {

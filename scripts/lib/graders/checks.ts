@@ -1,11 +1,11 @@
 // Grades a workspace task: the plan's command runs the case's hidden checks on the agent's files, in the sandbox.
-import { rebuild } from '../agents/workspace.ts';
+import { rebuild } from '../sandbox/workspace.ts';
 import { type Change, readChanges } from '../records/changes.ts';
 import { type Arm, type Case, filesFor } from '../records/plan.ts';
-import { Sandbox } from '../sandbox/mod.ts';
-import { namesIn } from '../study/template.ts';
-import { explain, type Finished } from '../trials/process.ts';
-import type { Site } from '../trials/site.ts';
+import { Sandbox } from '../sandbox/sandbox.ts';
+import { namesIn } from '../records/template.ts';
+import { explain, type Finished } from '../host/process.ts';
+import type { Site } from '../host/host.ts';
 import type { Grader } from './types.ts';
 
 /** A shell gives 126 and 127 for a program that it cannot run or find. */

@@ -1,7 +1,7 @@
 import { unfenced } from '../generators/reply.ts';
 import { tryJson } from '../records/parse.ts';
-import { explain } from '../trials/process.ts';
-import { requireEnv } from '../trials/site.ts';
+import { explain } from '../host/process.ts';
+import { requireEnv } from '../host/host.ts';
 import type { Grader, OpenGrader } from './types.ts';
 import { readVerdict } from './verdict-json.ts';
 

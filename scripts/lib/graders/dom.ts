@@ -2,7 +2,7 @@ import { type Dom, openDom } from '../dom/mod.ts';
 import type { DomTask, Scenarios } from '../dom/task.ts';
 import { unfenced } from '../generators/reply.ts';
 import type { Arm, Case } from '../records/plan.ts';
-import { lookUp } from '../study/template.ts';
+import { lookUp } from '../records/template.ts';
 import type { OpenGrader } from './types.ts';
 
 const taskOf = ({ key, ...task }: Case): DomTask => ({

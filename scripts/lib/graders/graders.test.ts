@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { cli, completion, fakeApi, readJson, study, sums } from '../../testing/harness.ts';
 import { GraderSpec } from '../records/settings.ts';
-import { classifier } from './diagnostics.ts';
+import { classifier } from '../grade/diagnostics.ts';
 import { containsAny } from './exact.ts';
-import { openGrader } from './mod.ts';
+import { openGrader } from './grader.ts';
 
 const verdict = async (spec, key, answer) =>
   (await openGrader(GraderSpec.parse(spec), {})).grade({ answer }, { key: { answer: key } });

@@ -1,14 +1,14 @@
-import { openGenerator } from '../generators/mod.ts';
+import { openGenerator } from '../generators/generator.ts';
 import { jsonIn } from '../generators/reply.ts';
 import { CallFailure, type Message } from '../generators/types.ts';
 import { canonical, sha256 } from '../records/canonical.ts';
 import type { Judgement } from '../records/judgements.ts';
 import type { Case } from '../records/plan.ts';
-import { fill } from '../study/template.ts';
-import { Caller } from '../trials/caller.ts';
+import { fill } from '../records/template.ts';
+import { Caller } from '../generators/caller.ts';
 import { quoted } from '../words.ts';
 import { acceptedBy } from './exact.ts';
-import { JudgeMemory } from './judge-memory.ts';
+import { JudgeMemory } from '../grade/judgement-log.ts';
 import type { OpenGrader, Verdict } from './types.ts';
 import { readVerdict } from './verdict-json.ts';
 

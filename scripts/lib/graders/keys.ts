@@ -1,7 +1,7 @@
 // What each grader needs of a case, checked before any call.
 import type { Case } from '../records/plan.ts';
 import type { GraderOf, GraderSpec } from '../records/settings.ts';
-import { lookUp } from '../study/template.ts';
+import { lookUp } from '../records/template.ts';
 import { quoted } from '../words.ts';
 import { acceptedBy, matchesAny } from './exact.ts';
 import { numbersIn } from './number.ts';

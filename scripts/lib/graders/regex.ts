@@ -1,5 +1,5 @@
 import { acceptedBy, matchesAny } from './exact.ts';
-import { inTime, PATTERN_SECONDS } from './patience.ts';
+import { inTime, PATTERN_SECONDS } from './regex-timeout.ts';
 import { judgePicked } from './pick.ts';
 import type { OpenGrader, Verdict } from './types.ts';
 

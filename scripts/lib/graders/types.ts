@@ -3,7 +3,7 @@ import type { Arm, Case, Frozen } from '../records/plan.ts';
 import type { Row } from '../records/rows.ts';
 import type { GraderOf } from '../records/settings.ts';
 import type { Spend } from '../records/spend.ts';
-import type { Site } from '../trials/site.ts';
+import type { Site } from '../host/host.ts';
 
 export interface Verdict {
   outcome: 'correct' | 'wrong' | 'ungradable';

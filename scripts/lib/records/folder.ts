@@ -6,7 +6,7 @@ import { LIMITS, mebibytes } from '../limits.ts';
 import { Blobs } from './blobs.ts';
 import { GRADES_FORMAT, GradesRecord } from './grades.ts';
 import { plainFile } from './plain-file.ts';
-import { withLock } from './lock.ts';
+import { withLock } from '../host/lock.ts';
 import { LogReader } from './log-reader.ts';
 import { type Frozen, thaw } from './plan.ts';
 import { ROWS_FORMAT, RowsRecord } from './rows.ts';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { type Finished, runProcess } from '../trials/process.ts';
+import { type Finished, runProcess } from '../host/process.ts';
 
 export interface Launch {
   /** A scratch folder that holds `workspace` and `home`. */

@@ -5,10 +5,10 @@ import { dirname, join, resolve } from 'node:path';
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryJson } from '../records/parse.ts';
-import { runProcess } from '../trials/process.ts';
+import { runProcess } from '../host/process.ts';
 import type { Backend } from './backend.ts';
-import type { Kit } from './kit.ts';
-import type { View } from './view.ts';
+import type { Kit } from './program-mount.ts';
+import type { View } from './mount-policy.ts';
 
 const INSIDE = { workspace: '/sandbox/workspace', home: '/sandbox/home', tmp: '/tmp', kit: '/sandbox/kit' };
 const SOCKET = '/sandbox/relay.sock', PORT = 28417;

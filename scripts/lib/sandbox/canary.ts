@@ -8,11 +8,11 @@ import { join, resolve } from 'node:path';
 import process from 'node:process';
 import { badInput } from '../errors.ts';
 import { tryJson } from '../records/parse.ts';
-import { explain } from '../trials/process.ts';
-import { withScratch } from '../trials/workspace.ts';
+import { explain } from '../host/process.ts';
+import { withScratch } from '../host/scratch.ts';
 import { some } from '../words.ts';
-import type { Cell } from './mod.ts';
-import { isWithin, type View } from './view.ts';
+import type { Cell } from './sandbox.ts';
+import { isWithin, type View } from './mount-policy.ts';
 
 export const NO_SANDBOX = 'install bubblewrap (`apt install bubblewrap`; on Windows, inside WSL 2) and allow it user ' +
   'namespaces, which Ubuntu 24.04 and Docker restrict; or set `isolation: none` in the study to go without a sandbox';

@@ -8,10 +8,10 @@ import { test } from 'node:test';
 import { agentStudy } from '../../testing/agents.ts';
 import { completion, fakeApi, unless, write } from '../../testing/harness.ts';
 import { Blobs } from '../records/blobs.ts';
-import { makePlan } from '../study/make-plan.ts';
-import { readStudy } from '../study/study-file.ts';
-import { Site } from '../trials/site.ts';
-import { Sandbox } from './mod.ts';
+import { makePlan } from '../plan/make-plan.ts';
+import { readStudy } from '../plan/study-file.ts';
+import { Site } from '../host/host.ts';
+import { Sandbox } from './sandbox.ts';
 import { Relay } from './relay.ts';
 
 test(

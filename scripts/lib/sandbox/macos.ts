@@ -2,8 +2,8 @@
 // Linux half. It denies the hidden folders, where bubblewrap allows only the listed ones.
 import { badInput, messageOf } from '../errors.ts';
 import { type Backend, unconfined } from './backend.ts';
-import type { Kit } from './kit.ts';
-import type { View } from './view.ts';
+import type { Kit } from './program-mount.ts';
+import type { View } from './mount-policy.ts';
 
 const shellWord = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 

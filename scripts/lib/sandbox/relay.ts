@@ -9,7 +9,7 @@ import { codeOf, messageOf } from '../errors.ts';
 import { tryJson } from '../records/parse.ts';
 import type { Prices } from '../records/settings.ts';
 import { addSpend, meter, type Spend } from '../records/spend.ts';
-import type { Mask } from '../trials/secrets.ts';
+import type { Mask } from '../host/secrets.ts';
 import { Reading } from './metering.ts';
 import { forward, tunnel } from './proxy.ts';
 

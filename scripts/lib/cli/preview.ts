@@ -1,0 +1,36 @@
+// What --dry-run shows.
+import type { Blobs } from '../records/blobs.ts';
+import { type Plan, supports } from '../records/plan.ts';
+import { meter } from '../records/spend.ts';
+import { mostCalls, sizeOf, trialsOf } from '../generators/calls.ts';
+import { openingMessages } from '../generators/prompt.ts';
+import { dollars } from '../render/phrases.ts';
+import { clip, count, inert } from '../words.ts';
+
+const CHARS_PER_TOKEN = 4, ASSUMED_OUTPUT_TOKENS = 500, SAMPLE = 200;
+
+export function preview(plan: Plan, blobs: Blobs): string {
+  const arms = plan.arms.map((arm) => {
+    const cases = plan.order.map((at) => plan.cases[at]).filter((kase) => supports(arm, kase)).slice(0, SAMPLE);
+    const prompts = cases.map((kase) => openingMessages(plan, blobs, arm, kase));
+    const chars = prompts.flat().reduce((sum, { content }) => sum + content.length, 0) / (cases.length || 1);
+    const calls = trialsOf(plan, arm) * mostCalls(arm), cap = 'maxTokens' in arm.generator && arm.generator.maxTokens;
+    const inputTokens = Math.ceil(calls * chars / CHARS_PER_TOKEN),
+      outputTokens = calls * (cap || ASSUMED_OUTPUT_TOKENS);
+    const { costUsd } = meter({ inputTokens, outputTokens }, arm.generator.type === 'agent' ? undefined : arm.prices);
+    const lines = [
+      `Arm ${arm.name}: up to ${count(calls, 'call')}, about ${count(inputTokens, 'input token')}`,
+      ...(arm.loop ? [`  (goes on from the answer of ${arm.loop.from}, with feedback)`] : []),
+      ...arm.context.map(({ id }) => `  (the output of "${id}" is added, and is not counted here)`),
+      ...(prompts[0] ?? []).map(({ role, content }) => `  ${role}: ${clip(content, 4000).replaceAll('\n', '\n    ')}`),
+    ];
+    return { text: lines.join('\n'), costUsd };
+  });
+  const cost = arms.reduce((sum, { costUsd = NaN }) => sum + costUsd, 0);
+  const estimate = Number.isNaN(cost)
+    ? 'Estimated cost: unknown. Add `prices` to the study, or for an agent measure one case with --smoke.'
+    : `Estimated cost: ${
+      dollars(cost)
+    }, at ${CHARS_PER_TOKEN} characters a token, with each reply at maxTokens or else ${ASSUMED_OUTPUT_TOKENS} tokens.`;
+  return inert(`${[`Dry run: ${sizeOf(plan)}.\n${estimate}`, ...arms.map(({ text }) => text)].join('\n\n')}\n`);
+}

@@ -1,0 +1,118 @@
+// Claude Code, as of version 2.1.358.
+import * as z from 'zod';
+import type { ToolUse } from '../../records/rows.ts';
+import { explain } from '../../host/process.ts';
+import { eventsIn, textOf } from './events.ts';
+import type { Driver } from './types.ts';
+
+const KINDS = new Map<string, ToolUse['kind']>([
+  ['Bash', 'shell'],
+  ['Read', 'read'],
+  ['Edit', 'edit'],
+  ['Write', 'edit'],
+  ['NotebookEdit', 'edit'],
+  ['Glob', 'search'],
+  ['Grep', 'search'],
+  ['Skill', 'skill'],
+  ['WebSearch', 'web'],
+  ['WebFetch', 'web'],
+]);
+const SWITCHED_OFF = [
+  'CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC',
+  'CLAUDE_CODE_DISABLE_AUTO_MEMORY',
+  'DISABLE_TELEMETRY',
+  'DISABLE_AUTOUPDATER',
+  'DISABLE_ERROR_REPORTING',
+];
+
+const Block = z.object({
+  type: z.string(),
+  id: z.string(),
+  name: z.string(),
+  input: z.record(z.string(), z.unknown()),
+  tool_use_id: z.string(),
+  content: z.unknown(),
+  is_error: z.boolean(),
+}).partial();
+const Costs = z.record(z.string(), z.object({ costUSD: z.number().min(0), costBasis: z.string().optional() }))
+  .optional().catch(undefined);
+const Event = z.object({
+  type: z.string(),
+  subtype: z.string(),
+  session_id: z.string().regex(/^\w[\w-]*$/),
+  mcp_servers: z.array(z.object({ name: z.string(), status: z.string() })),
+  message: z.object({ content: z.array(Block).catch([]) }).catch({ content: [] }),
+  is_error: z.boolean(),
+  result: z.string(),
+  modelUsage: Costs,
+  model_usage_since_last_result: Costs,
+}).partial();
+
+function usesIn(blocks: z.infer<typeof Block>[]): ToolUse[] {
+  const results = new Map(blocks.map((block) => [block.tool_use_id, block]));
+  return blocks.filter(({ type, id }) => type === 'tool_use' && id).map(({ id, name = '', input }) => ({
+    kind: KINDS.get(name) ?? (name.startsWith('mcp__') ? 'mcp' : 'other'),
+    name,
+    input: textOf(name === 'Bash' ? input?.command : input),
+    output: textOf(results.get(id)?.content),
+    failed: results.get(id)?.is_error || undefined,
+  }));
+}
+
+export const driver: Driver = {
+  endpoint: 'https://api.anthropic.com',
+  instructions(files) {
+    const own = ['CLAUDE.md', '.claude/CLAUDE.md'].filter((name) => files[name]);
+    return own.length ? own : ['AGENTS.md'];
+  },
+  skills: /^\.claude\//,
+  sessions: /^\.claude\/projects\/.*\.jsonl$/,
+
+  start({ command, model, system, mcp, origin, token, resume }) {
+    const allowed = [...KINDS].filter(([, kind]) => kind !== 'web').map(([name]) => name);
+    const flags = {
+      '--output-format': 'stream-json',
+      // Skipping permissions outright is refused as root.
+      '--permission-mode': 'dontAsk',
+      '--allowedTools': [...allowed, ...Object.keys(mcp).map((server) => `mcp__${server}`)].join(),
+      '--disallowedTools': 'WebSearch,WebFetch',
+      '--setting-sources': 'project',
+      '--mcp-config': JSON.stringify({ mcpServers: mcp }),
+      '--model': model,
+      '--append-system-prompt': system,
+      '--resume': resume,
+    };
+    const given = Object.entries(flags).flatMap(([flag, value]) => value === undefined ? [] : `${flag}=${value}`);
+    return {
+      argv: [...command, '-p', '--verbose', '--strict-mcp-config', ...given],
+      env: {
+        ...Object.fromEntries(SWITCHED_OFF.map((name) => [name, '1'])),
+        ANTHROPIC_BASE_URL: origin!,
+        ANTHROPIC_API_KEY: token,
+        CLAUDE_CODE_MAX_RETRIES: '2',
+      },
+    };
+  },
+
+  read(finished, { mcp, resume }) {
+    const events = eventsIn(finished.stdout, Event), init = events.find(({ subtype }) => subtype === 'init');
+    const result = events.findLast(({ type }) => type === 'result');
+    // After a resume, modelUsage covers the whole session. A model that it has no price for still gets a figure.
+    const costs = Object.values(result?.model_usage_since_last_result ?? (resume ? {} : result?.modelUsage ?? {}));
+    const isPriced = costs.length > 0 && costs.every(({ costBasis }) => costBasis !== 'unknown');
+    // A server that fails to start does not make it fail.
+    const down = init &&
+      Object.keys(mcp).find((server) =>
+        !init.mcp_servers?.some(({ name, status }) => name === server && status === 'connected')
+      );
+    return {
+      answer: result?.is_error ? '' : result?.result ?? '',
+      uses: usesIn(events.flatMap(({ message }) => message?.content ?? [])),
+      session: init?.session_id,
+      costUsd: isPriced ? costs.reduce((sum, { costUSD }) => sum + costUSD, 0) : undefined,
+      failure: !result ? explain(finished) : result.is_error ? `failed: ${result.result ?? result.subtype}` : undefined,
+      hitLimit: result?.subtype?.startsWith('error_max_'),
+      lacking: down && `the MCP server "${down}"`,
+    };
+  },
+};

@@ -1,0 +1,160 @@
+// Audits a trial from the run folder alone: its transcript, its changes and the plan.
+// Audits are part of the grades, so a change to what they find calls for new method versions in mod.ts.
+import * as z from 'zod';
+import { tampered } from '../errors.ts';
+import { type Finding, FINDINGS, type TrialAudit } from '../records/audit.ts';
+import type { Blobs } from '../records/blobs.ts';
+import { canonical } from '../records/canonical.ts';
+import { type Change, clashesWith, readChanges } from '../records/changes.ts';
+import type { RunFolder } from '../records/folder.ts';
+import { conform, RESTORE, tryJson } from '../records/parse.ts';
+import { type Arm, type Case, filesFor, type Frozen, type Plan, type Tree } from '../records/plan.ts';
+import { describeTrial, hasFailed, type Row, ToolUse, type TrialId } from '../records/rows.ts';
+import { HIDDEN, pathPattern, skillsIn, studyFilesIn } from '../sandbox/names.ts';
+import { clip } from '../words.ts';
+import { programsIn } from './shell-words.ts';
+import { sightingsIn } from './leak-detection.ts';
+
+const trialKey = ({ case: id, arm, repeat }: TrialId): string => JSON.stringify([id, arm, repeat]);
+const anyOf = (globs: string[], suffix = ''): RegExp => {
+  const sources = globs.map((glob) => glob.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*'));
+  return new RegExp(`^(${sources.join('|')})${suffix}$`, 's');
+};
+
+/** A shell call is allowed whole, or else program by program. */
+function outsideOf(allowed: RegExp, { kind, name, input }: ToolUse): string[] {
+  if (allowed.test(kind) || allowed.test(name)) return [];
+  if (kind !== 'shell') return [name];
+  return programsIn(input).map((program) => `shell:${program}`).filter((call) => !allowed.test(call)).slice(0, 1);
+}
+
+export class Auditor {
+  readonly #plan: Plan;
+  readonly #blobs: Blobs;
+  /** The work that each loop takes over, which is its own and no leak. */
+  readonly #starts = new Map<string, Pick<Row, 'transcript' | 'changes'>>();
+
+  constructor(plan: Plan, blobs: Blobs) {
+    this.#plan = plan;
+    this.#blobs = blobs;
+  }
+
+  #uses(hash?: string): ToolUse[] {
+    return hash ? conform(z.array(ToolUse), tryJson(this.#blobs.text(hash)), this.#blobs.path(hash)) : [];
+  }
+
+  #texts(files: { sha256?: string }[]): string[] {
+    return files.flatMap(({ sha256 }) => sha256 ? this.#blobs.text(sha256) : []);
+  }
+
+  #keyTrees({ key: { checks, reference } }: Case): Record<string, Tree> {
+    const { trees } = this.#plan;
+    return {
+      check: checks ? trees[checks] : {},
+      reference: typeof reference === 'object' ? trees[reference.tree] : {},
+    };
+  }
+
+  #used({ tools, mcp, files }: Arm, uses: ToolUse[]): Record<string, number> {
+    const programs = uses.flatMap(({ kind, input }) => kind === 'shell' ? programsIn(input) : []);
+    const calls = (isIt: (use: ToolUse) => boolean): number => uses.filter(isIt).length;
+    return Object.fromEntries([
+      ...Object.keys(tools).map((tool) => [tool, programs.filter((program) => program === tool).length]),
+      ...Object.keys(mcp).map((server) => [`mcp:${server}`, calls(({ name }) => name.startsWith(`mcp__${server}__`))]),
+      ...skillsIn(files ? this.#plan.trees[files] : {}).map(({ name }) => [
+        `skill:${name}`,
+        calls((use) =>
+          use.kind === 'skill' ? pathPattern([name]).test(use.input) : use.input.includes(`${name}/SKILL.md`)
+        ),
+      ]),
+    ]);
+  }
+
+  #seen(row: Row, kase: Case, arm: Arm, uses: ToolUse[], changes: Change[]): string[] {
+    const start = arm.loop && this.#starts.get(trialKey({ ...row, arm: arm.loop.from }));
+    const written = this.#texts(changes), { reference } = kase.key;
+    const said = [row.answer, ...written, ...uses.flatMap(({ input, output }) => [input, output])];
+    const canaries = (this.#plan.audit?.canaries ?? []).filter((canary) => said.some((text) => text.includes(canary)));
+    const keyTrees = this.#keyTrees(kase), files = filesFor(this.#plan, arm, kase);
+    const hidden = Object.entries(keyTrees).flatMap(([role, tree]) =>
+      Object.entries(tree).map(([path, { sha256 }]) => [`the ${role} ${path}`, this.#blobs.text(sha256)])
+    );
+    if (typeof reference === 'string') hidden.push(['the reference', reference]);
+    const wasSeen = hidden.length > 0 && uses.length > 0 && sightingsIn({
+      uses,
+      written,
+      given: [
+        // Most of a reference is in the file that it replaces, so the search ends soonest if those come first.
+        ...this.#texts(Object.values(keyTrees).flatMap(Object.keys).flatMap((path) => files[path] ?? [])),
+        ...[arm.prompt, arm.system ?? '', ...Object.values(kase.vars)],
+        ...this.#texts([...Object.values(files), ...readChanges(this.#blobs, start?.changes)]),
+        ...this.#uses(start?.transcript).map(({ input }) => input),
+      ],
+    });
+    return [
+      ...canaries.map((canary) => `the canary ${canary}`),
+      ...hidden.filter(([, text]) => wasSeen && wasSeen(text)).map(([what]) => what),
+    ];
+  }
+
+  #hiddenPaths(kase: Case, arm: Arm, changes: Change[]): RegExp {
+    const { pins, grader, audit } = this.#plan;
+    const own = new Set([...Object.keys(filesFor(this.#plan, arm, kase)), ...changes.map(({ path }) => path)]);
+    const keys = Object.values(this.#keyTrees(kase)).flatMap(Object.values).flatMap(({ from }) => from ?? []);
+    const names = [
+      ...Object.keys(pins.sources),
+      ...keys,
+      ...grader.type === 'command' ? studyFilesIn(grader.command) : [],
+    ];
+    return pathPattern([HIDDEN, ...audit?.hidden ?? [], ...names.filter((name) => !own.has(name))]);
+  }
+
+  /** Rows must come in the order of rows.jsonl. Gives nothing for a row that no agent or tool loop made. */
+  audit(row: Row, kase: Case, arm: Arm): TrialAudit | undefined {
+    const isAgent = arm.generator.type === 'agent', { transcript } = row;
+    if (hasFailed(row) || row.ended === 'unsupported' || !(isAgent || transcript)) return undefined;
+    if (this.#plan.arms.some(({ loop }) => loop?.from === arm.name)) {
+      this.#starts.set(trialKey(row), { transcript, changes: row.changes });
+    }
+    const uses = this.#uses(transcript), changes = readChanges(this.#blobs, row.changes);
+    const { allow, paths } = this.#plan.audit ?? {}, changed = changes.map(({ path }) => path);
+    const hidden = this.#hiddenPaths(kase, arm, changes);
+    const allowed = allow && anyOf(allow),
+      mayChange = paths && anyOf(paths.map((path) => path.replace(/^\.\/|\/$/g, '')), '(/.*)?');
+    const found: Record<Finding, string[]> = {
+      seen: this.#seen(row, kase, arm, uses, changes),
+      hiddenPath: uses.filter(({ input }) => hidden.test(input)).map(({ input }) => input),
+      outside: allowed ? uses.flatMap((use) => outsideOf(allowed, use)) : [],
+      collision: changed.filter(clashesWith(Object.keys(this.#keyTrees(kase).check))),
+      stray: mayChange ? changed.filter((path) => !mayChange.test(path)) : [],
+    };
+    const findings = FINDINGS.filter((kind) => found[kind].length)
+      .map((kind) => ({ kind, count: found[kind].length, first: clip(found[kind][0], 200) }));
+    if (!transcript) return { findings };
+    const calls: Record<string, number> = {};
+    for (const { kind } of uses) calls[kind] = (calls[kind] ?? 0) + 1;
+    return { calls, used: this.#used({ ...arm, tools: isAgent ? callable(arm) : {} }, uses), findings };
+  }
+}
+
+/** A tool that the arm's own commands start, as an MCP server for one, is not there for the agent to call. */
+function callable({ tools, generator, mcp, context, loop }: Arm): Arm['tools'] {
+  const commands = JSON.stringify([generator, mcp, context, loop]);
+  return Object.fromEntries(Object.entries(tools).filter(([tool]) => !pathPattern([`tools.${tool}`]).test(commands)));
+}
+
+/** Recomputes the audits in a folder's grades, for when its grader is not run again. It executes nothing. */
+export async function checkAudits(folder: RunFolder, frozen: Frozen): Promise<void> {
+  const { plan } = frozen, auditor = new Auditor(plan, folder.blobs), audits = new Map<string, string>();
+  const cases = new Map(plan.cases.map((kase) => [kase.id, kase]));
+  await (await folder.readRows(frozen)).all((row) => {
+    if (row.type !== 'row') return;
+    const audit = auditor.audit(row, cases.get(row.case)!, plan.arms.find(({ name }) => name === row.arm)!);
+    if (audit) audits.set(trialKey(row), canonical(audit));
+  });
+  const grades = await folder.readGrades(frozen);
+  await grades.all((grade) => {
+    if (grade.type !== 'grade' || audits.get(trialKey(grade)) === (grade.audit && canonical(grade.audit))) return;
+    throw tampered(`${grades.place()} (${describeTrial(grade)}): auditing its row gives another result; ${RESTORE}`);
+  });
+}

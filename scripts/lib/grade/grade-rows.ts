@@ -1,0 +1,79 @@
+import type { RunFolder } from '../records/folder.ts';
+import type { Amendment, Grade, GradesRecord } from '../records/grades.ts';
+import type { LogReader } from '../records/log-reader.ts';
+import { Roster } from '../records/trial-index.ts';
+import { hasFailed, type Row, type RowsRecord } from '../records/rows.ts';
+import { addSpend, type Spend } from '../records/spend.ts';
+import { amend, Marker } from './row-grader.ts';
+
+export interface GradeOptions {
+  amendment?: Amendment;
+  offline?: boolean;
+  rejudge?: boolean;
+  jobs?: number;
+}
+
+/** What a trial has used and met before its result. */
+type Running = { spend: Spend; models: Set<string>; failed?: Row };
+
+/**
+ * Streams rows into the records of grades.jsonl: one grade for each trial, in the order of the rows, carrying the
+ * spend of all its attempts. Trials that never got a result come last. Gives the hash of the rows.
+ */
+export async function gradeRows(
+  rows: LogReader<RowsRecord>,
+  folder: RunFolder,
+  emit: (record: GradesRecord) => void,
+  { jobs = 8, ...options }: GradeOptions,
+): Promise<string> {
+  const plan = amend(rows.frozen.plan, options.amendment), roster = new Roster(plan);
+  const marker = await Marker.open(folder, rows.frozen, options);
+  const running = new Map<number, Running>(), window: (GradesRecord | Promise<GradesRecord>)[] = [];
+
+  function push(record: GradesRecord | Promise<GradesRecord>): Promise<void> | void {
+    if (!window.length && !(record instanceof Promise)) return emit(record);
+    // A failure is raised in its turn.
+    if (record instanceof Promise) record.catch(() => {});
+    if (window.push(record) >= jobs) return Promise.resolve(window.shift()!).then(emit);
+  }
+
+  function gradeOf(trial: number, row: Row, before?: Running): Grade | Promise<Grade> {
+    const spend = before?.spend ?? row.spend, models = before ? [...before.models] : row.model ? [row.model] : [];
+    const charge = (grade: Grade): Grade => Object.assign(grade, { spend, models: models.length ? models : undefined });
+    const grade = marker.grade(row, plan.cases[roster.caseAt(trial)]);
+    return grade instanceof Promise ? grade.then(charge) : charge(grade);
+  }
+
+  let hash: string, judging: Spend | void;
+  try {
+    hash = await rows.all((record) => {
+      if (record.type === 'note') return record.kind === 'log' ? undefined : push(record);
+      const trial = roster.admit(record, rows.place), isResult = record.type === 'row' && !hasFailed(record);
+      if (options.offline) record.blobs?.forEach((blob) => folder.blobs.path(blob, rows.place()));
+      if (!isResult && !running.has(trial)) running.set(trial, { spend: {}, models: new Set() });
+      const sofar = running.get(trial);
+      if (sofar) {
+        addSpend(sofar.spend, record.spend);
+        const model = record.type === 'step' ? record.reply.model : record.type === 'row' && record.model;
+        if (model) sofar.models.add(model);
+        if (record.type === 'row') sofar.failed = record;
+      }
+      if (!isResult) return;
+      roster.settle(trial);
+      running.delete(trial);
+      return push(gradeOf(trial, record, sofar));
+    });
+    for (const [trial, sofar] of running) {
+      const { failed, spend } = sofar;
+      await push(
+        failed ? gradeOf(trial, failed, sofar) : { type: 'grade', ...roster.idAt(trial), outcome: 'missing', spend },
+      );
+    }
+    for (const record of window) emit(await record);
+  } finally {
+    await Promise.allSettled(window);
+    judging = await marker.close();
+  }
+  if (judging) emit({ type: 'judging', spend: judging });
+  return hash;
+}

@@ -1,0 +1,119 @@
+import { dirname, resolve } from 'node:path';
+import process from 'node:process';
+import { badInput } from '../errors.ts';
+import type { Blobs } from '../records/blobs.ts';
+import type { Arm, Design, Plan, Task } from '../records/plan.ts';
+import type { GeneratorSpec } from '../records/settings.ts';
+import { fill } from '../records/template.ts';
+import { DriftGuard } from './drift.ts';
+import { type Finished, runProcess } from './process.ts';
+import { type Mask, maskFor } from './secrets.ts';
+import { layOut, scratchDir } from './scratch.ts';
+
+/** What a template may name. */
+export interface Scope {
+  arm?: Arm;
+  task?: Task;
+  workspace?: string;
+}
+
+const VENDOR_KEYS: Record<string, string> = {
+  openai: 'OPENAI_API_KEY',
+  codex: 'OPENAI_API_KEY',
+  anthropic: 'ANTHROPIC_API_KEY',
+  'claude-code': 'ANTHROPIC_API_KEY',
+};
+
+/** The variable that holds a generator's key. A vendor's usual key goes only to the vendor's own address. */
+export function keyName(spec: GeneratorSpec): string | undefined {
+  if (spec.type !== 'openai' && spec.type !== 'anthropic' && spec.type !== 'agent') return undefined;
+  const vendor = spec.type === 'agent' ? spec.preset ?? '' : spec.type;
+  return spec.apiKeyEnv ?? (spec.baseUrl ? undefined : VENDOR_KEYS[vendor]);
+}
+
+export function requireEnv(name: string): string {
+  const value = process.env[name]?.trim();
+  if (!value) throw badInput(`the study needs the environment variable ${name}, which is not set; export it first`);
+  return value;
+}
+
+/** A key goes into a header. One that was pasted with curly quotes or a line break cannot. */
+export function requireKey(name: string): string {
+  const key = requireEnv(name);
+  if (/^[ -~]+$/.test(key)) return key;
+  throw badInput(`${name} holds a character that no API key has, such as a curly quote; export it again`);
+}
+
+/** Enough for ordinary programs to start. Anything else has to be named in the study's `env`. */
+const AMBIENT = ['PATH', 'HOME', 'TMPDIR', 'SYSTEMROOT'];
+
+export function commandEnv({ env, clock }: Pick<Design, 'env' | 'clock'>): Record<string, string> {
+  const passed = [...AMBIENT, ...env].flatMap((name) =>
+    process.env[name] === undefined ? [] : [[name, process.env[name]]]
+  );
+  const time = clock && { ARMSLENGTH_CLOCK: clock, SOURCE_DATE_EPOCH: String(Math.floor(Date.parse(clock) / 1000)) };
+  return { LANG: 'C.UTF-8', TZ: 'UTC', NO_COLOR: '1', ...time, ...Object.fromEntries(passed) };
+}
+
+/** This machine's side of a plan: where its files and programs are, and how its commands run. */
+export class Site {
+  readonly design: Design;
+  readonly blobs: Blobs;
+  /** The user's study folder, or else a stand-in that holds the pinned code. */
+  readonly studyDir: string;
+  readonly hasStudy: boolean;
+  readonly drift: DriftGuard;
+  readonly mask: Mask;
+
+  constructor(design: Design, blobs: Blobs, studyDir?: string, judge?: GeneratorSpec) {
+    this.design = design;
+    this.blobs = blobs;
+    this.hasStudy = studyDir !== undefined;
+    const code = Object.entries(design.pins.code).map(([name, sha256]) => [name, { sha256, executable: true }]);
+    this.studyDir = resolve(studyDir ?? layOut(Object.fromEntries(code), blobs, scratchDir()));
+    this.drift = new DriftGuard(design.pins, this.studyDir);
+    const generators = [...design.arms.map((arm) => arm.generator), ...(judge ? [judge] : [])];
+    // A value that is some case's answer, such as a region's name, is in the plan already, and must reach the grader.
+    const { cases = [] } = design as Partial<Plan>;
+    const isAnswer = (value = ''): boolean =>
+      cases.some(({ key }) => [key.answer, ...key.aliases ?? []].some((answer) => answer?.includes(value.trim())));
+    this.mask = maskFor([
+      ...design.env.filter((name) => !isAnswer(process.env[name])),
+      ...generators.flatMap((spec) => keyName(spec) ?? []),
+    ]);
+  }
+
+  /** A planned command with its placeholders filled in. */
+  argv(command: string[], { arm, task, workspace }: Scope): string[] {
+    const places: Record<string, string | undefined> = { study: this.studyDir, workspace };
+    for (const [name, program] of Object.entries(arm?.tools ?? {})) {
+      places[`tools.${name}`] = this.drift.program(program);
+    }
+    const argv = command.map((word) => fill(word, { clock: this.design.clock, task, places }));
+    return Object.hasOwn(this.design.pins.programs, argv[0]) ? argv.with(0, this.drift.program(argv[0])) : argv;
+  }
+
+  /** Hides what differs between machines, trials and arms, so that it cannot reach a model or a file. */
+  scrub(text: string, { arm, workspace }: Scope): string {
+    if (workspace) text = text.replaceAll(workspace, '<workspace>').replaceAll(dirname(workspace), '<tmp>');
+    for (const [name, program] of Object.entries(arm?.tools ?? {})) {
+      text = text.replaceAll(this.drift.program(program), name);
+    }
+    return this.mask(text.replaceAll(`${this.studyDir}/`, ''));
+  }
+
+  /** Runs a trusted command of the study: in the workspace if there is one, or else in the study folder. An answer is taken `verbatim`, less secrets. */
+  async run(command: string[], scope: Scope, stdin?: string, { verbatim = false } = {}): Promise<Finished> {
+    this.drift.checkCode();
+    const { workspace } = scope;
+    const finished = await runProcess(this.argv(command, scope), {
+      cwd: workspace ?? this.studyDir,
+      env: { ...commandEnv(this.design), ...(workspace && { TMPDIR: dirname(workspace) }) },
+      stdin,
+      timeoutSeconds: this.design.timeoutSeconds,
+    });
+    this.drift.checkCode();
+    const stdout = verbatim ? this.mask(finished.stdout) : this.scrub(finished.stdout, scope);
+    return { ...finished, stdout, stderr: this.scrub(finished.stderr, scope) };
+  }
+}

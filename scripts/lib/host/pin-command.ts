@@ -1,0 +1,70 @@
+// Pins what a study's commands execute: their programs, and the study's files that they name.
+import { closeSync, openSync, readSync } from 'node:fs';
+import { basename, isAbsolute, posix, resolve } from 'node:path';
+import { badInput } from '../errors.ts';
+import { hashFile } from '../records/canonical.ts';
+import { quoted } from '../words.ts';
+import { type Pinner, statOf } from './pinner.ts';
+import { locateProgram } from './programs.ts';
+import { namesIn } from '../records/template.ts';
+
+export const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|pl|php|lua|jar|wasm)$/;
+
+export function isScript(path: string): boolean {
+  const fd = openSync(path, 'r'), start = Buffer.alloc(2);
+  readSync(fd, start);
+  closeSync(fd);
+  return start.toString() === '#!';
+}
+
+/** Pins a program by hash without copying it, and gives the name that the plan knows it by. */
+export function pinProgram(pinner: Pinner, typed: string, place: string): string {
+  const local = statOf(resolve(pinner.dir, typed))?.isFile();
+  const inner = local && isAbsolute(typed) ? pinner.nameOf(typed) ?? typed : typed;
+  const name = local && !isAbsolute(inner) ? posix.normalize(inner).replace(/^(?!\.\.\/)/, './') : inner;
+  return pinLocated(pinner, name, place);
+}
+
+export function pinLocated(pinner: Pinner, name: string, place: string): string {
+  const path = locateProgram(name, pinner.dir);
+  if (!path || !statOf(path)?.isFile()) {
+    const next = name.includes(' ') ? 'list each argument apart, as in [node, lint.mjs]' : 'install it or fix the path';
+    throw badInput(`${place}: the program ${quoted(name)} was not found; ${next}`);
+  }
+  if (!Object.hasOwn(pinner.pins.programs, name)) pinner.pins.programs[name] = { sha256: hashFile(path) };
+  return name;
+}
+
+/** A case's text in a shell's script would be run as code. */
+function refuseScriptVariables(command: string[], place: string): void {
+  const script = command.findIndex((word) => /^-\w*c$/.test(word)) + 1;
+  if (!script || !/^(ba|da|z)?sh$/.test(basename(command[0]))) return;
+  const [name] = namesIn(command[script] ?? '').filter((name) => !/^(tools\..*|study|workspace|clock)$/.test(name));
+  if (name) {
+    throw badInput(
+      `${place}: {{${name}}} is inside a shell script; use "$1" there, and add sh, "{{${name}}}" after it`,
+    );
+  }
+}
+
+/**
+ * Gives the command with each file of the study spelled `{{study}}/name`, so that it runs from any folder.
+ * A name in `inWorkspace` means the workspace's file instead.
+ */
+export function pinCommand(pinner: Pinner, command: string[], place: string, inWorkspace?: Set<string>): string[] {
+  refuseScriptVariables(command, place);
+  return command.map((word, at) => {
+    const [, flag = '', given] = /^(--[\w-]+=)?(.*)$/s.exec(word)!;
+    const typed = given.replace(/^\{\{\s*study\s*\}\}\//, '');
+    if (namesIn(typed).length || (typed === given && inWorkspace?.has(posix.normalize(typed)))) return word;
+    const path = resolve(pinner.dir, typed);
+    const isFile = statOf(path)?.isFile();
+    if (isFile && pinner.nameOf(typed) && (at > 0 || isScript(path))) {
+      return `${flag}{{study}}/${pinner.file(typed, 'code', place).name}`;
+    }
+    if (at === 0) return pinProgram(pinner, typed, place);
+    if (!isFile || !SCRIPT.test(typed)) return word;
+    const name = pinProgram(pinner, typed, place);
+    return isAbsolute(name) ? word : `${flag}{{study}}/${name}`;
+  });
+}

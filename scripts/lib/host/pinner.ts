@@ -1,0 +1,146 @@
+import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { basename, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
+import { badInput } from '../errors.ts';
+import { LIMITS, mebibytes } from '../limits.ts';
+import type { Blobs } from '../records/blobs.ts';
+import { canonical, hashFile, sha256 } from '../records/canonical.ts';
+import { isInnerPath, type Pins, type Tree } from '../records/plan.ts';
+import { count, quoted } from '../words.ts';
+import type { FilesSpec } from '../plan/schema.ts';
+
+type Role = 'sources' | 'fixtures' | 'code';
+
+/** History could hold the solution, and the others are litter that differs between machines. */
+const LEFT_OUT = new Set(['.git', '.DS_Store', 'Thumbs.db', '__pycache__']);
+
+const slashed = (path: string): string => path.split(sep).join('/');
+const leavesFolder = (path: string): boolean => path === '..' || path.startsWith('../') || isAbsolute(path);
+
+export function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    // An argument of a command need not be a valid path at all.
+    return undefined;
+  }
+}
+
+/** Hashes the files that a study names, keeping every path inside the study's folder. */
+export class Pinner {
+  readonly dir: string;
+  readonly pins: Pins = { sources: {}, fixtures: {}, code: {}, programs: {} };
+  readonly trees: Record<string, Tree> = {};
+  readonly #root: string;
+  readonly #contents = new Map<string, { size: number; path?: string; text?: string }>();
+  readonly #treeOfSpec = new Map<string, string>();
+
+  constructor(dir: string) {
+    this.dir = dir;
+    this.#root = realpathSync(dir);
+  }
+
+  /** A path's name from the study's folder, if it is inside it, links included. It must exist. */
+  nameOf(path: string): string | undefined {
+    const name = slashed(relative(this.dir, resolve(this.dir, path))) || '.';
+    const real = slashed(relative(this.#root, realpathSync(resolve(this.dir, path))));
+    return leavesFolder(name) || leavesFolder(real) ? undefined : name;
+  }
+
+  #inside(typed: string, place: string): [string, Stats] {
+    const path = typed.replaceAll('\\', '/'), stat = statOf(resolve(this.dir, path));
+    if (!stat) throw badInput(`${place}: ${quoted(typed)} does not exist; paths start from the study's folder`);
+    const name = this.nameOf(path);
+    if (!name) throw badInput(`${place}: ${quoted(typed)} leads outside the study's folder; copy it in`);
+    if (stat.isDirectory() || stat.isFile()) return [name, stat];
+    throw badInput(`${place}: ${quoted(typed)} is not a plain file; remove it`);
+  }
+
+  #pin(name: string, { size }: Stats, role: Role): string {
+    const path = join(this.dir, name);
+    const hash = this.pins[role][name] ??= hashFile(path);
+    this.#contents.set(hash, { size, path });
+    return hash;
+  }
+
+  /** Pins one file. Gives its name in the plan, its path here and its hash. */
+  file(typed: string, role: Role, place: string): { name: string; path: string; hash: string } {
+    const [name, stat] = this.#inside(typed, place);
+    if (!stat.isFile()) throw badInput(`${place}: ${quoted(typed)} is a folder; name a file`);
+    if (stat.size > LIMITS.fixtureBytes) {
+      throw badInput(`${place}: ${quoted(typed)} is over the limit of ${mebibytes(LIMITS.fixtureBytes)}; split it`);
+    }
+    return { name, path: join(this.dir, name), hash: this.#pin(name, stat, role) };
+  }
+
+  /** The files at or under a path, each with its path from there. Sizes are checked before anything is read. */
+  #list(typed: string, place: string): { name: string; under: string; stat: Stats }[] {
+    const found: { name: string; under: string; stat: Stats }[] = [];
+    let bytes = 0, seen = 0;
+    const walk = (name: string, stat: Stats, under: string, depth: number): void => {
+      if (stat.isFile()) bytes += stat.size;
+      if (bytes > LIMITS.fixtureBytes || ++seen > LIMITS.fixtureFiles || depth > LIMITS.nesting) {
+        const limits = `${mebibytes(LIMITS.fixtureBytes)}, ${
+          count(LIMITS.fixtureFiles, 'file')
+        } or ${LIMITS.nesting} levels`;
+        throw badInput(`${place}: ${quoted(typed)} is over the limit of ${limits}; name a smaller folder`);
+      }
+      if (stat.isFile()) return void found.push({ name, under, stat });
+      for (const entry of readdirSync(join(this.dir, name), { withFileTypes: true })) {
+        if (LEFT_OUT.has(entry.name)) continue;
+        const inner = posix.join(name, entry.name);
+        if (!isInnerPath(inner)) throw badInput(`${place}: ${quoted(inner)} is not a portable name; rename it`);
+        const innerStat = entry.isFile() ? statSync(join(this.dir, inner)) : this.#inside(inner, place)[1];
+        walk(inner, innerStat, posix.join(under, entry.name), depth + 1);
+      }
+    };
+    walk(...this.#inside(typed, place), '', 0);
+    return found;
+  }
+
+  code(typed: string, place: string): void {
+    for (const { name, stat } of this.#list(typed, place)) this.#pin(name, stat, 'code');
+  }
+
+  /** Pins the files of a workspace, and gives the hash of their tree. */
+  tree(spec: FilesSpec, place: string): string {
+    const key = JSON.stringify(spec);
+    if (this.#treeOfSpec.has(key)) return this.#treeOfSpec.get(key)!;
+    const tree: Tree = Object.create(null);
+    const add = (typed: string, entry: Tree[string]): void => {
+      const path = posix.normalize(typed.replaceAll('\\', '/'));
+      if (!isInnerPath(path)) {
+        throw badInput(`${place}: ${quoted(typed)} leads outside the workspace; use a plain name`);
+      }
+      if (tree[path]) throw badInput(`${place}: two files would both be ${quoted(path)}; write files as {name: path}`);
+      tree[path] = entry;
+    };
+    const parts = typeof spec === 'string' || Array.isArray(spec)
+      ? [spec].flat().map((source) => ['', source] as const)
+      : Object.entries(spec);
+    for (const [target, source] of parts) {
+      if (typeof source !== 'string') {
+        this.#contents.set(sha256(source.text), { size: Buffer.byteLength(source.text), text: source.text });
+        add(target, { sha256: sha256(source.text) });
+        continue;
+      }
+      for (const { name, under, stat } of this.#list(source, place)) {
+        const executable = stat.mode & 0o100 ? true : undefined;
+        const path = target || under ? posix.join(target, under) : basename(name);
+        add(path, { sha256: this.#pin(name, stat, 'fixtures'), executable, from: name });
+      }
+    }
+    const hash = sha256(canonical(tree));
+    this.trees[hash] = { ...tree };
+    this.#treeOfSpec.set(key, hash);
+    return hash;
+  }
+
+  sizeOf(tree: string): number {
+    return Object.values(this.trees[tree]).reduce((sum, file) => sum + this.#contents.get(file.sha256)!.size, 0);
+  }
+
+  /** Copies everything pinned, other than programs. */
+  copyTo(blobs: Blobs): void {
+    for (const [hash, { path, text }] of this.#contents) path ? blobs.putFile(path, hash) : blobs.put(text!);
+  }
+}

@@ -1,0 +1,131 @@
+// Turns other tools' files into a plan and its rows.
+import { rmSync } from 'node:fs';
+import { parse } from 'node:path';
+import { badInput, tampered } from '../errors.ts';
+import { LIMITS } from '../limits.ts';
+import { hashFile } from '../records/canonical.ts';
+import { defaultFolder, RunFolder } from '../records/folder.ts';
+import { writeLog } from '../records/log-writer.ts';
+import { freeze, type Frozen, PLAN_FORMAT } from '../records/plan.ts';
+import { ROWS_FORMAT, type RowsRecord } from '../records/rows.ts';
+import { Name } from '../records/settings.ts';
+import { count, grouped, quoted, some } from '../words.ts';
+import { type Choice, chooseArms, mayBeChosen, nameArms } from './arms.ts';
+import { Collection } from './collection.ts';
+import { openSource } from './open-source.ts';
+import type { ReadOptions, Result, Source } from './types.ts';
+
+export interface ImportOptions extends Choice, ReadOptions {
+  margin?: number;
+}
+
+export interface Imported {
+  frozen: Frozen;
+  limits: string[];
+  rows: Iterable<RowsRecord>;
+}
+
+/** Reads every result. Gives, for each arm in the order met, the hashes of the files that hold it. */
+async function collect(
+  sources: (Source & { path: string })[],
+  choice: Choice,
+  collection: Collection,
+): Promise<Map<string, Set<string>>> {
+  const names = nameArms(sources.flatMap(({ path, arms = [] }) => arms.map((traits) => ({ path, traits }))));
+  const found = new Map<string, Set<string>>(), isWanted = mayBeChosen(choice);
+  for (const { path, arms = [], results } of sources) {
+    const own = names.splice(0, arms.length), wanted = new Map(own.map((name) => [name, isWanted(name)]));
+    let isEmpty = true;
+    const take = (result: Result): void => {
+      const arm = typeof result.arm === 'number' ? own[result.arm] : result.arm;
+      if (!wanted.has(arm)) wanted.set(arm, isWanted(arm));
+      if (wanted.get(arm)) collection.add(arm, result);
+      isEmpty = false;
+    };
+    // Awaiting each of a million rows would take longer than reading them.
+    if (Symbol.iterator in results) { for (const result of results) take(result); }
+    else for await (const result of results) take(result);
+    if (isEmpty) {
+      throw badInput(`${path}: it holds no results; a table needs the columns case, arm, repeat and correct`);
+    }
+    const hash = `sha256:${hashFile(path)}`;
+    for (const arm of wanted.keys()) found.set(arm, (found.get(arm) ?? new Set<string>()).add(hash));
+  }
+  return found;
+}
+
+export async function readImport(paths: string[], options: ImportOptions): Promise<Imported> {
+  const sources = [], collection = new Collection();
+  for (const path of paths) sources.push({ ...await openSource(path, options), path });
+  const found = await collect(sources, options, collection), arms = chooseArms([...found.keys()], options);
+  const cases = collection.casesOf(arms), counts = arms.map((arm) => collection.batchesOf(arm).length);
+  const repeats = Math.min(...counts), lacked = [...found.keys()].filter((arm) => !arms.includes(arm));
+  if (cases.length * arms.length * repeats > LIMITS.rows) {
+    throw badInput(
+      `${count(cases.length, 'case')} with ${count(repeats, 'repeat')} in each arm are over the limit of ${
+        grouped(LIMITS.rows)
+      } rows; check that "repeat" counts the attempts at one case`,
+    );
+  }
+  if (new Set(cases.map(({ stratum }) => stratum ?? '')).size > LIMITS.strata) {
+    throw badInput(`there are more strata than the limit of ${grouped(LIMITS.strata)}; merge some, or drop the column`);
+  }
+
+  const limits = [
+    ...new Set(sources.flatMap(({ limits = [] }) => limits)),
+    ...arms.flatMap((arm, at) =>
+      counts[at] > repeats
+        ? `${arm} has ${
+          counts[at]
+        } repeats and another arm has ${repeats}, so its later ones are left out, with their usage.`
+        : []
+    ),
+    ...(lacked.length ? [`Not compared, and not corrected for: ${some(lacked.map(quoted))}.`] : []),
+  ];
+  const frozen = freeze({
+    format: PLAN_FORMAT,
+    name: Name.safeParse(paths.length === 1 && parse(paths[0]).name).data ?? 'imported',
+    imported: [...new Set(sources.map(({ kind }) => kind))].join(' and '),
+    repeats,
+    margin: options.margin,
+    // The files are not copied, since a tool's log may hold its settings and keys. Their hashes tie the plan to them.
+    arms: arms.map((name) => ({
+      name,
+      prompt: '',
+      generator: { type: 'recorded', file: [...found.get(name)!].join(' ') },
+    })),
+    grader: { type: 'exact' },
+    cases,
+    order: [...cases.keys()],
+    pins: {},
+  });
+  return { frozen, limits, rows: collection.rows(arms, repeats) };
+}
+
+/** Writes plan.json and rows.jsonl, unless the folder holds another plan or other rows. */
+export async function saveImport({ frozen, limits, rows }: Imported, out?: string): Promise<RunFolder> {
+  const folder = new RunFolder(out ?? defaultFolder(frozen)), path = folder.path('rows.jsonl');
+  const occupied = (): Error => tampered(`${folder.dir} holds another run; give a new folder with -o`);
+  await folder.locked(async () => {
+    if (folder.has('plan.json') && folder.readText('plan.json') !== frozen.text) throw occupied();
+    const draft = folder.local('imported.jsonl');
+    try {
+      const hash = await writeLog<RowsRecord>(
+        folder,
+        draft,
+        { format: ROWS_FORMAT, input: frozen.hash },
+        frozen,
+        (emit) => {
+          for (const text of limits) emit({ type: 'note', kind: 'limit', text });
+          for (const row of rows) emit(row);
+        },
+      );
+      if (folder.has('rows.jsonl') && hashFile(path) !== hash) throw occupied();
+      folder.savePlan(frozen);
+      folder.publish(draft, path);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  });
+  return folder;
+}

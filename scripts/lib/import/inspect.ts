@@ -1,0 +1,158 @@
+// Inspect AI's logs, as .json or .eval. A log is an arm, a sample a case, and an epoch a repeat.
+import * as z from 'zod';
+import { badInput } from '../errors.ts';
+import { addSpend, meter, type Spend } from '../records/spend.ts';
+import { validate } from '../input/validate.ts';
+import { quoted, suggest } from '../words.ts';
+import { asText, excerpt, parseLoosely } from './texts.ts';
+import type { ReadOptions, Result, Source } from './types.ts';
+import { openZip } from './zip.ts';
+
+const SampleId = z.union([z.string(), z.number()]).transform(String);
+const amount = z.number().min(0).nullish();
+
+const Header = z.object({
+  status: z.string().default('started'),
+  eval: z.object({
+    task: z.string(),
+    model: z.string(),
+    dataset: z.object({ sample_ids: z.array(SampleId).nullish() }),
+    config: z.object({ epochs: z.int().positive().nullish(), epochs_reducer: z.array(z.string()).nullish() }),
+    scorers: z.array(z.object({ name: z.string() })).nullish(),
+  }),
+  results: z.object({ headline: z.object({ scorer: z.string().nullish() }).nullish() }).nullish(),
+});
+
+const Sample = z.object({
+  id: SampleId,
+  epoch: z.int().positive(),
+  input: z.union([z.string(), z.array(z.object({ content: z.unknown() }))]),
+  target: z.unknown(),
+  metadata: z.object({ stratum: z.unknown().optional() }).nullish(),
+  output: z.object({
+    model: z.string().optional(),
+    completion: z.string().optional(),
+    choices: z.array(z.object({ message: z.object({ content: z.unknown() }) })).optional(),
+  }).optional(),
+  scores: z.record(z.string(), z.object({ value: z.unknown() })).nullish(),
+  error: z.object({ message: z.string() }).nullish(),
+  events: z.array(z.object({ event: z.string() })).default([]),
+  working_time: amount,
+  model_usage: z.record(
+    z.string(),
+    z.object({
+      input_tokens: amount,
+      output_tokens: amount,
+      input_tokens_cache_read: amount,
+      input_tokens_cache_write: amount,
+      reasoning_tokens: amount,
+      total_cost: amount,
+    }),
+  ).default({}),
+});
+type Sample = z.infer<typeof Sample>;
+
+/** The numbers that Inspect's own accuracy gives to these values. */
+const VALUES = new Map(Object.entries({ C: 1, P: 0.5, I: 0, N: 0, yes: 1, true: 1, no: 0, false: 0 }));
+
+function scoreOf(value: unknown, place: string): number | undefined {
+  if (value == null) return undefined;
+  const text = asText(value), score = VALUES.get(text) ?? VALUES.get(text.toLowerCase()) ?? Number(text.trim() || NaN);
+  if (!Number.isNaN(score)) return score;
+  throw badInput(`${place}: the score ${quoted(text)} is not one number; choose another scorer with --score`);
+}
+
+/** A message's content is a text, or a list of parts. */
+const contentOf = (content: unknown): string =>
+  Array.isArray(content) ? content.map((part) => asText(part?.text)).filter(Boolean).join('\n') : asText(content);
+
+function spendOf({ model_usage, events, working_time }: Sample): Spend {
+  const total: Spend = {}, models = Object.values(model_usage);
+  for (const used of models) {
+    addSpend(total, {
+      // Inspect counts cached input apart from the rest.
+      inputTokens: (used.input_tokens ?? 0) + (used.input_tokens_cache_read ?? 0) +
+        (used.input_tokens_cache_write ?? 0),
+      outputTokens: used.output_tokens ?? undefined,
+      cachedTokens: used.input_tokens_cache_read ?? undefined,
+      reasoningTokens: used.reasoning_tokens ?? undefined,
+      costUsd: models.every(({ total_cost }) => total_cost != null) ? used.total_cost! : undefined,
+    });
+  }
+  const times = (kind: string): number | undefined => events.filter(({ event }) => event === kind).length || undefined;
+  const ms = working_time == null ? undefined : Math.round(working_time * 1000);
+  return meter({ ...total, calls: times('model'), toolCalls: times('tool'), ms });
+}
+
+type Samples = Iterable<[string, unknown]> | AsyncIterable<[string, unknown]>;
+
+function sourceOf(head: unknown, samples: Samples, path: string, options: ReadOptions): Source {
+  const { status, eval: { task, model, dataset, config, scorers }, results: summary } = validate(Header, head, path);
+  const limits = [
+    status !== 'success' && `An Inspect log ended with the status ${quoted(status)}.`,
+    config.epochs_reducer?.some((name) => name !== 'mean') &&
+    "A case's epochs are averaged here, whatever reducer its Inspect task names.",
+  ].filter((limit) => typeof limit === 'string');
+
+  async function* results(): AsyncGenerator<Result> {
+    const seen = new Set<string>(), found = new Set<string>();
+    let scorer = options.score ?? summary?.headline?.scorer ?? scorers?.[0]?.name;
+    for await (const [place, value] of samples) {
+      const sample = validate(Sample, value, place), { id, epoch, input, output, scores, error } = sample;
+      for (const name in scores) found.add(name);
+      // The header may put a package's name before the scorer's.
+      if (!options.score && !found.has(scorer!) && found.size) scorer = [...found][0];
+      seen.add(`${epoch} ${id}`);
+      yield {
+        place,
+        case: id,
+        arm: 0,
+        repeat: epoch,
+        stratum: asText(sample.metadata?.stratum) || undefined,
+        score: scoreOf(scores?.[scorer!]?.value, place),
+        about: {
+          vars: { input: excerpt(typeof input === 'string' ? input : contentOf(input.at(-1)?.content)) },
+          key: { answer: excerpt(sample.target) || undefined },
+        },
+        more: {
+          answer: output?.completion ?? contentOf(output?.choices?.[0]?.message.content),
+          error: error ? error.message || 'Inspect reported an error' : undefined,
+          model: error ? undefined : output?.model || undefined,
+          spend: spendOf(sample),
+        },
+      };
+    }
+    if (!seen.size) throw badInput(`${path}: the log holds no samples; run the task without --no-log-samples`);
+    if (options.score && !found.has(options.score)) {
+      throw badInput(`${path}: no scorer is named ${quoted(options.score)}; ${suggest(options.score, [...found])}`);
+    }
+    if (found.size) limits.push(`Scores are those of Inspect's scorer ${quoted(scorer!)}.`);
+    for (const id of dataset.sample_ids ?? []) {
+      for (let repeat = 1; repeat <= (config.epochs ?? 1); repeat++) {
+        if (!seen.has(`${repeat} ${id}`)) yield { place: path, case: id, arm: 0, repeat, missing: true };
+      }
+    }
+  }
+  return { kind: 'Inspect logs', arms: [[model, task]], limits, results: results() };
+}
+
+export function readInspectJson(log: Record<string, unknown>, path: string, options: ReadOptions): Source {
+  const samples = Array.isArray(log.samples) ? log.samples : [];
+  return sourceOf(log, samples.map((sample, at) => [`${path}: sample ${at + 1}`, sample]), path, options);
+}
+
+export async function readInspectEval(path: string, options: ReadOptions): Promise<Source> {
+  const zip = await openZip(path, /^(header|_journal\/start|samples\/.+)\.json$/s);
+  const read = async (name: string): Promise<unknown> => parseLoosely(await zip.text(name), `${path}: ${name}`);
+  async function* samples(): AsyncGenerator<[string, unknown]> {
+    try {
+      for (const name of zip.names) if (name.startsWith('samples/')) yield [`${path}: ${name}`, await read(name)];
+    } finally {
+      zip.close();
+    }
+  }
+  // A log that was interrupted has only the header that it started with.
+  const header = ['header.json', '_journal/start.json'].find((name) => zip.names.includes(name));
+  if (!header) throw badInput(`${path}: it has no header.json, so it is not an Inspect log; check the path`);
+  return sourceOf(await read(header), samples(), path, options);
+}

@@ -1,0 +1,125 @@
+// The file that `promptfoo eval -o results.json` writes. An arm is a prompt with a provider.
+import * as z from 'zod';
+import { badInput } from '../errors.ts';
+import { canonical, sha256 } from '../records/canonical.ts';
+import { meter, type Spend } from '../records/spend.ts';
+import { checkNesting } from '../input/entries.ts';
+import { validate } from '../input/validate.ts';
+import { clip, quoted } from '../words.ts';
+import { asText, excerpt, oneLine } from './texts.ts';
+import type { ReadOptions, Result, Source } from './types.ts';
+
+const ERRORED = 2;
+const amount = z.number().min(0).nullish().transform((value) => value ?? undefined);
+const Fields = z.record(z.string(), z.unknown());
+
+const Line = z.object({
+  promptIdx: z.int().min(0),
+  testIdx: z.int().min(0),
+  repeatGroupId: z.string().nullish(),
+  prompt: z.object({ label: z.string() }),
+  provider: z.object({ id: z.string(), label: z.string().nullish() }),
+  testCase: z.object({
+    description: z.string().nullish(),
+    vars: Fields.nullish(),
+    assert: z.unknown().optional(),
+    metadata: Fields.nullish(),
+  }),
+  success: z.boolean(),
+  score: z.number().nullish(),
+  failureReason: z.int().nullish(),
+  error: z.string().nullish(),
+  gradingResult: z.unknown().optional(),
+  cost: amount,
+  latencyMs: amount,
+  response: z.object({
+    output: z.unknown().optional(),
+    cached: z.boolean().nullish(),
+    cost: amount,
+    tokenUsage: z.object({
+      prompt: amount,
+      completion: amount,
+      completionDetails: z.object({ reasoning: amount, cacheReadInputTokens: amount }).nullish(),
+    }).nullish(),
+  }).nullish(),
+});
+type Line = z.infer<typeof Line> & { place: string };
+
+/** promptfoo writes 0 for what it does not know. */
+function spendOf({ response, cost, latencyMs }: Line): Spend {
+  const used = response?.tokenUsage, isCounted = Boolean(used?.prompt || used?.completion);
+  return meter({
+    inputTokens: isCounted ? used!.prompt : undefined,
+    outputTokens: isCounted ? used!.completion : undefined,
+    cachedTokens: used?.completionDetails?.cacheReadInputTokens || undefined,
+    reasoningTokens: used?.completionDetails?.reasoning || undefined,
+    costUsd: response?.cost ?? (cost || undefined),
+    ms: response?.cached ? undefined : latencyMs,
+  });
+}
+
+type Test = Pick<Result, 'case' | 'repeat' | 'stratum' | 'about'>;
+
+/** A test is known by its content, since its number changes with each repeat and from one file to the next. */
+function testsOf(lines: Line[]): Map<number, Test> {
+  const tests = new Map<number, Test & { content: string }>(), groups = new Map<string | number, Line['testCase']>();
+  const repeats = new Map<string, number>(), contentsByName = new Map<string, Set<string>>();
+  for (const { testIdx, repeatGroupId, testCase, place } of lines) {
+    if (tests.has(testIdx)) continue;
+    checkNesting(testCase, place);
+    const group = repeatGroupId ?? testIdx;
+    if (!groups.has(group)) groups.set(group, testCase);
+    const { description, vars, assert, metadata } = groups.get(group)!;
+    // These are added as the test runs.
+    const own = Object.entries(vars ?? {}).filter(([name]) => !/^(_|sessionIds?$)/.test(name));
+    const content = sha256(canonical([description, Object.fromEntries(own), assert])).slice(0, 12);
+    const name = clip(oneLine(description || own.map(([, value]) => asText(value)).join(', ')), 80) || 'test';
+    repeats.set(content, (repeats.get(content) ?? 0) + 1);
+    contentsByName.set(name, (contentsByName.get(name) ?? new Set<string>()).add(content));
+    tests.set(testIdx, {
+      content,
+      case: name,
+      repeat: repeats.get(content)!,
+      stratum: metadata?.stratum == null ? undefined : asText(metadata.stratum),
+      about: { vars: Object.fromEntries(own.map(([name, value]) => [name, excerpt(value)])), key: {} },
+    });
+  }
+  for (const test of tests.values()) if (contentsByName.get(test.case)!.size > 1) test.case += ` (${test.content})`;
+  return tests;
+}
+
+export function readPromptfoo(listed: unknown[], path: string, { score = 'success' }: ReadOptions): Source {
+  if (score !== 'success' && score !== 'score') {
+    throw badInput(`${path}: --score cannot be ${quoted(score)} for promptfoo; choose success or score`);
+  }
+  const lines = listed.map((line, at): Line => {
+    const place = `${path}: result ${at + 1}`;
+    return { ...validate(Line, line, place), place };
+  }).sort((a, b) => a.testIdx - b.testIdx || a.promptIdx - b.promptIdx);
+  const tests = testsOf(lines);
+  const columns = [...new Map(lines.map((line) => [line.promptIdx, line]))].sort(([a], [b]) => a - b);
+  const armAt = new Map(columns.map(([promptIdx], at) => [promptIdx, at]));
+  const isCached = lines.some(({ response }) => response?.cached);
+
+  return {
+    kind: 'promptfoo',
+    arms: columns.map(([, { prompt, provider }]) => [prompt.label, provider.label || provider.id]),
+    limits: isCached ? ["Some answers came from promptfoo's cache, so they may be older than the others."] : [],
+    results: lines.map((line): Result => {
+      const { place, failureReason, error, response } = line;
+      // `error` is set on wrong answers too. Before there was a `failureReason`, only those were graded.
+      const hasErred = failureReason == null ? Boolean(error && !line.gradingResult) : failureReason === ERRORED;
+      return {
+        ...tests.get(line.testIdx)!,
+        place,
+        arm: armAt.get(line.promptIdx)!,
+        score: score === 'score' ? line.score ?? undefined : Number(line.success),
+        more: {
+          answer: asText(response?.output),
+          error: hasErred ? error || 'promptfoo reported an error' : undefined,
+          spend: spendOf(line),
+        },
+      };
+    }),
+  };
+}

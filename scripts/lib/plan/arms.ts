@@ -1,0 +1,116 @@
+import { badInput } from '../errors.ts';
+import { LIMITS } from '../limits.ts';
+import type { Arm } from '../records/plan.ts';
+import { GeneratorSpec } from '../records/settings.ts';
+import { quoted, suggest } from '../words.ts';
+import { pinCommand } from '../host/pin-command.ts';
+import { pinGenerator } from './generators.ts';
+import type { Pinner } from '../host/pinner.ts';
+import type { ArmSpec } from './schema.ts';
+import type { Study } from './study-file.ts';
+import { readText } from '../input/text.ts';
+import { pinTool } from './tools.ts';
+import { validate } from '../input/validate.ts';
+
+/** A loop goes on with its starting arm's conversation, so these are already decided. */
+const FIXED_IN_LOOP = ['prompt', 'system', 'files', 'sources', 'context', 'mcp', 'unsupported'] as const;
+
+/** The arms with everything that they inherit filled in, and everything that they name pinned. */
+export class ArmReader {
+  readonly #study: Study;
+  readonly #pinner: Pinner;
+
+  constructor(study: Study, pinner: Pinner) {
+    this.#study = study;
+    this.#pinner = pinner;
+  }
+
+  /** The arm that a loop starts from. */
+  #start(at: number): ArmSpec | undefined {
+    const { spec: { arms }, place } = this.#study, arm = arms[at];
+    const refuse = (field: string, problem: string): Error => badInput(`${place('arms', at, field)}: ${problem}`);
+    if (arms.findIndex(({ name }) => name === arm.name) < at) {
+      throw refuse('name', `two arms are named ${quoted(arm.name)}; give each its own name`);
+    }
+    if (arm.from === undefined) {
+      if (!arm.feedback && !arm.maxRounds) return undefined;
+      throw refuse('feedback', 'a loop needs `from`, the arm whose answer it starts from');
+    }
+    const starts = arms.slice(0, at).filter(({ from }) => from === undefined);
+    const start = starts.find(({ name }) => name === arm.from);
+    const next = suggest(arm.from, starts.map(({ name }) => name));
+    if (!start) throw refuse('from', `${quoted(arm.from)} is not an earlier one-shot arm; ${next}`);
+    if (!arm.feedback) {
+      throw refuse('from', 'a loop needs `feedback`, such as {type: command, command: [node, lint.mjs]}');
+    }
+    const fixed = FIXED_IN_LOOP.find((field) => arm[field] !== undefined);
+    if (fixed) throw refuse(fixed, `a loop takes its ${fixed} from ${quoted(start.name)}; set it there`);
+    return start;
+  }
+
+  /** The nearest setting of a field: the arm's, its starting arm's or the study's, with its place. */
+  setting<K extends keyof ArmSpec>(at: number, field: K): [ArmSpec[K], string] {
+    const { spec, place } = this.#study;
+    const owner = [spec.arms[at], this.#start(at)].find((arm) => arm?.[field] !== undefined);
+    if (owner) return [owner[field], place('arms', spec.arms.indexOf(owner), field)];
+    return [(spec as unknown as ArmSpec)[field], place(field)];
+  }
+
+  template(at: number, field: 'prompt' | 'system'): string | undefined {
+    const [value, place] = this.setting(at, field);
+    if (typeof value !== 'object') return value;
+    return readText(this.#pinner.file(value.file, 'sources', place).path, LIMITS.promptBytes);
+  }
+
+  #generator(at: number): GeneratorSpec {
+    const { spec, place } = this.#study;
+    const layers = [this.#start(at)?.generator, spec.arms[at].generator];
+    const merged = layers.reduce(
+      (base, layer) => layer?.type ? layer : layer ? { ...base, ...layer } : base,
+      spec.generator,
+    );
+    if (!merged) throw badInput(`${place('arms', at)}: there is no generator; add one to the study or to this arm`);
+    return validate(GeneratorSpec, merged, (path) => `${place('arms', at, 'generator', ...path)}: generator`);
+  }
+
+  /** `inWorkspace` holds the names of the cases' files. */
+  async read(at: number, inWorkspace: Set<string>, say: (text: string) => void): Promise<Arm> {
+    const pinner = this.#pinner, { spec, place } = this.#study;
+    const { name, from, maxRounds = 3, feedback } = spec.arms[at];
+    const prompt = this.template(at, 'prompt');
+    if (!prompt) throw badInput(`${place('arms', at)}: there is no prompt; add one to the study or to this arm`);
+
+    const [files, filesPlace] = this.setting(at, 'files');
+    const tree = files && pinner.tree(files, filesPlace);
+    const names = new Set([...inWorkspace, ...Object.keys(tree ? pinner.trees[tree] : {})]);
+    const tools: Arm['tools'] = {};
+    for (const [tool, typed] of Object.entries({ ...spec.tools, ...this.#start(at)?.tools, ...spec.arms[at].tools })) {
+      tools[tool] = await pinTool(pinner, typed, this.setting(at, 'tools')[1], say);
+    }
+    const [context = [], contextPlace] = this.setting(at, 'context');
+    const twice = context.find(({ id }, index) => context.findIndex((other) => other.id === id) < index);
+    if (twice) throw badInput(`${contextPlace}: two commands have the id ${quoted(twice.id)}; rename one`);
+    const [mcp = {}, mcpPlace] = this.setting(at, 'mcp');
+    const [engine, enginePlace] = this.setting(at, 'engineScript');
+    const pinned = <T extends object>(item: T, where: string, shadowed?: Set<string>): T =>
+      'command' in item ? { ...item, command: pinCommand(pinner, item.command as string[], where, shadowed) } : item;
+
+    return {
+      name,
+      prompt,
+      system: this.template(at, 'system'),
+      generator: await pinGenerator(pinner, this.#generator(at), this.setting(at, 'generator')[1]),
+      prices: this.setting(at, 'prices')[0],
+      files: tree,
+      sources: this.setting(at, 'sources')[0] ?? true,
+      tools,
+      context: context.map((item) => pinned(item, contextPlace, names)),
+      mcp: Object.fromEntries(Object.entries(mcp).map(([server, item]) => [server, pinned(item, mcpPlace)])),
+      engineScript: engine && pinner.file(engine, 'code', enginePlace).hash,
+      unsupported: this.setting(at, 'unsupported')[0] ?? [],
+      loop: from === undefined
+        ? undefined
+        : { from, maxRounds, feedback: pinned(feedback!, place('arms', at, 'feedback')) },
+    };
+  }
+}

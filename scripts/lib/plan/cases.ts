@@ -1,0 +1,117 @@
+import * as z from 'zod';
+import { Scenarios } from '../dom/task.ts';
+import { badInput } from '../errors.ts';
+import { keyProblem } from '../graders/keys.ts';
+import { LIMITS } from '../limits.ts';
+import { type Case, type Key, KEY_FIELDS, type Tree } from '../records/plan.ts';
+import { count, quoted } from '../words.ts';
+import { checkNesting, type Entry, hasOver, isFields, readEntries } from '../input/entries.ts';
+import type { Pinner } from '../host/pinner.ts';
+import { FilesSpec } from './schema.ts';
+import type { Study } from './study-file.ts';
+import { fieldName } from '../records/template.ts';
+import { cellList, Id, listOf } from '../input/typed.ts';
+import { validate } from '../input/validate.ts';
+
+const text = z.string().trim().min(1);
+const CaseFields = z.object({
+  id: Id.optional(),
+  stratum: Id.optional(),
+  files: FilesSpec.optional(),
+  answer: text.optional(),
+  aliases: listOf(text).optional(),
+  stale: listOf(text).optional(),
+  evidence: listOf(z.union([text, z.strictObject({ file: text, quote: text.optional() })])).optional(),
+  reference: FilesSpec.optional(),
+  scenarios: Scenarios.optional(),
+  checks: FilesSpec.optional(),
+});
+const RESERVED = new Set(Object.keys(CaseFields.shape));
+const LISTS = ['files', 'aliases', 'stale', 'evidence', 'scenarios'];
+
+export interface Cases {
+  cases: Case[];
+  /** The file and line of each case. */
+  places: string[];
+}
+
+/** A source may be named by its path in the workspace or in the study. */
+const sourceId = (file: string, tree: Tree = {}): string =>
+  Object.hasOwn(tree, file) ? file : Object.keys(tree).find((path) => tree[path].from === file) ?? file;
+
+/** Variables keep their names as typed, which is how a command grader expects them. */
+function variablesOf({ fields, names, native }: Entry): Record<string, string> {
+  const vars: Record<string, string> = {};
+  for (const typed of names) {
+    const name = fieldName(typed), value = Object.hasOwn(fields, name) ? fields[name] : undefined;
+    // Beside `evidence`, the supporting quote is part of the key.
+    if (value === undefined || RESERVED.has(name) || (name === 'quote' && names.map(fieldName).includes('evidence'))) {
+      continue;
+    }
+    vars[typed.trim()] = typeof value === 'string' ? value : JSON.stringify(native![typed]);
+  }
+  return vars;
+}
+
+function readCase(entry: Entry, pinner: Pinner): Omit<Case, 'id'> & { id?: string } {
+  const { fields, place } = entry;
+  if (!entry.native) { for (const name of LISTS) if (name in fields) fields[name] = cellList(fields[name]); }
+  if (!entry.native) checkNesting(fields, place);
+  const { id, stratum, files, evidence, reference, checks, ...rest } = validate(CaseFields, fields, place);
+  const tree = files && pinner.tree(files, place);
+  const key: Key = rest;
+  if (evidence?.length) {
+    const quote = typeof fields.quote === 'string' ? fields.quote : undefined;
+    key.evidence = evidence.map((item) => typeof item === 'string' ? { file: item, quote } : item)
+      .map((item) => ({ ...item, file: sourceId(item.file, tree ? pinner.trees[tree] : undefined) }));
+  }
+  if (checks) key.checks = pinner.tree(checks, place);
+  if (reference) {
+    key.reference = !checks && typeof reference === 'string' ? reference : { tree: pinner.tree(reference, place) };
+  }
+  return { id, stratum, files: tree, vars: variablesOf(entry), key };
+}
+
+/** Reads the study's cases. `variables` are those that its templates name. */
+export function readCases(study: Study, pinner: Pinner, variables: string[] = []): Cases {
+  const { spec } = study;
+  const most = Math.floor(LIMITS.rows / Math.max(1, spec.arms.length) / spec.repeats);
+  const tooMany = (place: string): Error =>
+    badInput(`${place}: the study is over the limit of ${count(LIMITS.rows, 'row')}; use fewer cases or repeats`);
+  const path = typeof spec.cases === 'string' && pinner.file(spec.cases, 'sources', study.place('cases')).path;
+  if (path && hasOver(most, path)) throw tooMany(path);
+  const entries = path
+    ? readEntries(path, [...RESERVED, ...variables], (value) => isFields(value) ? value.cases : value)
+    : study.inlineCases!;
+  const cases: Case[] = [], places: string[] = [], taken = new Map<string, number>();
+  const strata = new Map<string, string>();
+  let numbered: boolean | undefined;
+  for (const entry of entries) {
+    const { place } = entry;
+    if (cases.length === most) throw tooMany(place);
+    const read = readCase(entry, pinner);
+    numbered ??= read.id === undefined;
+    if (numbered !== (read.id === undefined)) {
+      throw badInput(`${numbered ? places[0] : place}: this case has no id; give every case one`);
+    }
+    const kase = Object.assign(read, { id: read.id ?? String(cases.length + 1) });
+    if (taken.has(kase.id)) {
+      const first = places[taken.get(kase.id)!].replace(/^.*:(\d+)$/, 'line $1');
+      throw badInput(`${place}: id ${quoted(kase.id)} is already used on ${first}; give each case its own id`);
+    }
+    const problem = keyProblem(spec.grader, kase);
+    if (problem) throw badInput(`${place}: case ${quoted(kase.id)} ${problem}`);
+    if (kase.stratum) {
+      // "Europe" and "europe" are one stratum, under its first spelling.
+      const name = fieldName(kase.stratum);
+      strata.set(name, kase.stratum = strata.get(name) ?? kase.stratum);
+    }
+    taken.set(kase.id, cases.length);
+    cases.push(kase);
+    places.push(place);
+  }
+  if (!cases.length) throw badInput(`${study.place('cases')}: there are no cases; add some under a header row`);
+  return { cases, places };
+}
+
+export const isKeyField = (name: string): boolean => KEY_FIELDS.includes(fieldName(name).split('.')[0]);

@@ -1,0 +1,50 @@
+import { existsSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type * as z from 'zod';
+import { badInput } from '../errors.ts';
+import { LIMITS } from '../limits.ts';
+import { checkNesting, type Entry, entryOf } from '../input/entries.ts';
+import { StudySpec } from './schema.ts';
+import { readText } from '../input/text.ts';
+import { validate } from '../input/validate.ts';
+import { type Path, Yaml } from '../input/yaml.ts';
+
+export interface Study {
+  spec: StudySpec;
+  dir: string;
+  file: string;
+  /** The cases, if the study file lists them itself. */
+  inlineCases?: Entry[];
+  place(...path: Path): string;
+}
+
+const NAMES = ['study.yaml', 'study.yml', 'study.json'];
+
+function locate(target: string): string {
+  const stat = statSync(target, { throwIfNoEntry: false });
+  if (!stat) throw badInput(`${target}: no such study; give its folder or file, or start one with \`armslength init\``);
+  if (!stat.isDirectory()) return target;
+  const found = NAMES.map((name) => join(target, name)).filter(existsSync);
+  if (found.length === 1) return found[0];
+  if (found.length) throw badInput(`${found.join(' and ')} both exist; name the one you mean`);
+  throw badInput(`${target} has no study.yaml or study.json; start one with \`armslength init\``);
+}
+
+/** Under these keys 004 is a name and 1.10 an argument, not numbers. */
+const TEXT_KEYS = new Set(
+  'name question cases prompt system rubric pattern match id model command args build git path files unsupported from uses'
+    .split(' '),
+);
+const isText = (keys: string[]): boolean => !keys.includes('params') && keys.some((key) => TEXT_KEYS.has(key));
+
+export function readStudy(target: string, schema: z.ZodType<StudySpec> = StudySpec): Study {
+  const path = locate(target);
+  const yaml = new Yaml(readText(path, LIMITS.studyBytes, 'move its cases to a file of their own'), path);
+  const native = yaml.value() as { cases?: unknown[] } | null;
+  checkNesting(native, path);
+  const spec = validate(schema, yaml.value(isText), (at) => yaml.place(at));
+  const inlineCases = typeof spec.cases === 'string'
+    ? undefined
+    : spec.cases.map((item, at) => entryOf(item, native!.cases![at], yaml.place(['cases', at])));
+  return { spec, dir: dirname(path), file: basename(path), inlineCases, place: (...at) => yaml.place(at) };
+}

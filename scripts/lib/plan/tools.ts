@@ -1,0 +1,109 @@
+// The tools under test: found or built, then pinned with their version.
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, posix, resolve } from 'node:path';
+import process from 'node:process';
+import { badInput } from '../errors.ts';
+import { canonical, sha256 } from '../records/canonical.ts';
+import { withLock } from '../host/lock.ts';
+import { isInnerPath } from '../records/plan.ts';
+import { explain, runProcess } from '../host/process.ts';
+import { commandEnv } from '../host/host.ts';
+import { withScratch } from '../host/scratch.ts';
+import { clip, quoted } from '../words.ts';
+import { isScript, pinLocated, pinProgram, SCRIPT } from '../host/pin-command.ts';
+import type { Pinner } from '../host/pinner.ts';
+import { buildCache, BUILT, locateProgram } from '../host/programs.ts';
+import type { ToolSpec } from './schema.ts';
+import { workTreeHash } from '../host/work-tree.ts';
+
+const BUILD_SECONDS = 3600;
+
+async function step(command: string[], cwd: string, failure: string): Promise<string> {
+  // A git hook's variables would point git at the user's own work tree.
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX)/.test(name)),
+  );
+  const finished = await runProcess(command, { cwd, env, timeoutSeconds: BUILD_SECONDS, maxBytes: 2 ** 28 });
+  if (finished.exit !== 0) throw badInput(`${failure}: ${command.join(' ')} ${explain(finished)}`);
+  return finished.stdout.trim();
+}
+
+/** Builds once for each commit and command, in a clean checkout under the user's cache folder. */
+async function build(spec: Exclude<ToolSpec, string>, studyDir: string, place: string, say: (text: string) => void) {
+  const repo = resolve(studyDir, spec.repo ?? '.');
+  const git = (...args: string[]): Promise<string> =>
+    step(['git', '-C', repo, ...args], '.', `${place}: cannot find the revision ${quoted(spec.git!)}`);
+  const commit = spec.git && await git('rev-parse', '--verify', '--end-of-options', `${spec.git}^{commit}`);
+  const key = sha256(canonical([commit, spec.build])).slice(0, 24), dir = join(buildCache(), key);
+  if (existsSync(`${dir}.done`) && existsSync(dir)) return { key, commit };
+
+  await withLock(`${dir}.lock`, dir, async () => {
+    if (existsSync(`${dir}.done`) && existsSync(dir)) return;
+    say(
+      `Building ${spec.path}${commit ? ` at ${spec.git} (${commit.slice(0, 12)})` : ''}: ${
+        [spec.build ?? 'a checkout'].flat().join(' ')
+      }`,
+    );
+    for (const path of [`${dir}.done`, dir]) rmSync(path, { recursive: true, force: true });
+    mkdirSync(dir);
+    const failure = `${place}: the build failed`;
+    if (commit) {
+      await step(
+        ['git', 'clone', '-q', '--shared', '--no-checkout', await git('rev-parse', '--show-toplevel'), '.'],
+        dir,
+        failure,
+      );
+      await step(['git', 'checkout', '-q', '--detach', commit], dir, failure);
+      await step(['git', 'submodule', 'update', '-q', '--init', '--recursive'], dir, failure);
+    }
+    if (spec.build) await step(typeof spec.build === 'string' ? ['sh', '-c', spec.build] : spec.build, dir, failure);
+    rmSync(join(dir, '.git'), { recursive: true, force: true });
+    writeFileSync(`${dir}.done`, '');
+  }, BUILD_SECONDS * 1000);
+  return { key, commit };
+}
+
+/** Adds to a pinned program what it prints as its version, if it prints one. */
+export async function recordVersion(pinner: Pinner, name: string, args = ['--version']): Promise<void> {
+  const path = locateProgram(name, pinner.dir)!;
+  pinner.pins.programs[name].version ??= await withScratch(async (cwd) => {
+    const { exit, stdout, stderr } = await runProcess([path, ...args], {
+      cwd,
+      env: commandEnv({ env: [] }),
+      timeoutSeconds: 10,
+    });
+    const text = (stdout.trim() || stderr.trim()).replaceAll(cwd, '.').replaceAll(dirname(path), '.');
+    return exit === 0 && text ? clip(text.split('\n')[0], 200) : undefined;
+  });
+}
+
+/** Gives the tool's name among the pinned programs. */
+export async function pinTool(
+  pinner: Pinner,
+  typed: ToolSpec,
+  place: string,
+  say: (text: string) => void,
+): Promise<string> {
+  const spec = typeof typed === 'string' ? { path: typed } : typed;
+  let name: string;
+  if (spec.git || spec.build) {
+    const path = posix.normalize(spec.path);
+    if (!isInnerPath(path)) throw badInput(`${place}: give the built tool's path from the top of its checkout`);
+    const { key, commit } = await build(spec, pinner.dir, place, say);
+    if (!existsSync(join(buildCache(), key, path))) {
+      throw badInput(
+        `${place}: the build did not make ${quoted(path)}; give the tool's path from the top of its checkout`,
+      );
+    }
+    name = pinLocated(pinner, `${BUILT}${key}/${path}`, place);
+    pinner.pins.programs[name].commit = commit;
+  } else {
+    name = pinProgram(pinner, spec.path, place);
+    const path = locateProgram(name, pinner.dir)!;
+    if (name.includes('/') && !pinner.nameOf(path) && (isScript(path) || SCRIPT.test(path))) {
+      pinner.pins.programs[name].workTree ??= await workTreeHash(path, pinner.dir);
+    }
+  }
+  if (spec.version !== false) await recordVersion(pinner, name, spec.version);
+  return name;
+}

@@ -1,0 +1,54 @@
+// Shares a number of characters among texts, so that a page stays small however long the answers are.
+import { clip } from '../words.ts';
+import { PAGE } from './details.ts';
+
+/** What a list's item costs beyond its text, and the least that it is worth showing with. */
+const ITEM = 40, SMALLEST_ITEM = 150;
+const SHORTEST_CLIP = 24;
+
+/** A copy of a value with each text and each list passed through a function. */
+function mapped<T>(value: T, onText: (text: string) => string, onList: (list: unknown[]) => unknown[]): T {
+  if (typeof value === 'string') return onText(value) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return onList(value).map((item) => mapped(item, onText, onList)) as T;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapped(inner, onText, onList)])) as T;
+}
+
+/** The length at which cutting the longer texts brings them all within `room`. */
+function levelFor(lengths: number[], room: number): number {
+  for (const [at, length] of lengths.sort((a, b) => a - b).entries()) {
+    const share = Math.floor(room / (lengths.length - at));
+    if (length > share) return Math.max(share, SHORTEST_CLIP);
+    room -= length;
+  }
+  return Infinity;
+}
+
+export class Allowance {
+  #characters: number;
+  #takers: number;
+
+  constructor(characters: number, takers: number) {
+    this.#characters = characters;
+    this.#takers = takers;
+  }
+
+  /** Clips a value to one taker's share. What it does not use is left for the others. */
+  fit<T>(value: T): { value: T; clipped: boolean } {
+    const room = Math.min(PAGE.rowCharacters, this.#characters / this.#takers--), lengths: number[] = [];
+    let items = 0, clipped = false;
+    const shortened = mapped(value, (text) => (lengths.push(text.length), text), (list) => {
+      const kept = list.slice(0, Math.max(2, room / SMALLEST_ITEM - items));
+      clipped ||= kept.length < list.length;
+      items += kept.length;
+      return kept;
+    });
+    const level = levelFor(lengths, room - items * ITEM);
+    this.#characters -= lengths.reduce((sum, length) => sum + Math.min(length, level), items * ITEM);
+    // A clipped text is copied, since a slice would keep the whole of it in memory.
+    const cut = (text: string): string => text.length > level ? structuredClone(clip(text, level)) : text;
+    return level === Infinity
+      ? { value: shortened, clipped }
+      : { value: mapped(shortened, cut, (list) => list), clipped: true };
+  }
+}

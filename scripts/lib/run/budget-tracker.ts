@@ -1,0 +1,122 @@
+import { supports } from '../records/plan.ts';
+import type { Budget } from '../records/settings.ts';
+import { type Spend, tokensOf } from '../records/spend.ts';
+import { mostCalls } from '../generators/calls.ts';
+import type { Pair } from './local-executor.ts';
+import type { Ledger } from './row-log.ts';
+import type { Recorder } from './trial.ts';
+
+/** What is left of a budget. */
+export type Room = Record<'calls' | 'tokens' | 'usd', number>;
+
+/** A pair's recorder, with what a worker needs to keep to the budget without asking before each call. */
+export interface Account extends Recorder {
+  room(): Room;
+  /** Sets aside up to so many more calls until the pair ends, and gives how many. */
+  reserve(most: number): number;
+}
+
+/**
+ * Keeps a run to its budget by letting a pair start only if all of it should fit. Calls are reserved outright.
+ * Tokens and dollars are known only afterwards, so they are forecast from the rows so far.
+ */
+export class Purse {
+  readonly #ledger: Ledger;
+  readonly #budget: Budget;
+  readonly #started = performance.now();
+  readonly #secondsBefore: number;
+  #secondsNoted = 0;
+  #reservedCalls = 0;
+  #openTrials = 0;
+
+  constructor(ledger: Ledger, budget: Budget) {
+    this.#ledger = ledger;
+    this.#budget = budget;
+    this.#secondsBefore = Number(ledger.notes.findLast(({ data }) => data?.seconds)?.data?.seconds ?? 0);
+  }
+
+  get seconds(): number {
+    return this.#secondsBefore + (performance.now() - this.#started) / 1000;
+  }
+
+  get isOutOfTime(): boolean {
+    return Boolean(this.#budget.seconds && this.seconds >= this.#budget.seconds);
+  }
+
+  /** Puts the time used on record, so that it counts after a resume. */
+  noteTime(atLeast = 0): void {
+    if (!this.#budget.seconds || this.seconds - this.#secondsNoted < atLeast) return;
+    this.#secondsNoted = this.seconds;
+    this.#ledger.note('log', 'time used so far', { seconds: Math.round(this.seconds * 1000) / 1000 });
+  }
+
+  #callsFor({ task, trials }: Pair): number {
+    const { arms } = this.#ledger.roster.plan;
+    return trials.reduce(
+      (sum, { arm, kept }) => sum + (supports(arms[arm], task) ? mostCalls(arms[arm]) - (kept?.length ?? 0) : 0),
+      0,
+    );
+  }
+
+  /** The budget that stands in this pair's way, if any. It may clear once the pairs in flight have ended. */
+  obstacle(pair: Pair): keyof Budget | undefined {
+    const { calls, tokens, usd } = this.#budget, { spent, done } = this.#ledger;
+    if (this.isOutOfTime) return 'seconds';
+    if (calls && (spent.calls ?? 0) + this.#reservedCalls + this.#callsFor(pair) > calls) return 'calls';
+    const exceeds = (used: number, most: number): boolean =>
+      done
+        ? used * (1 + (this.#openTrials + pair.trials.length) / done) > most * (1 + 1e-9)
+        : this.#openTrials > 0 || used >= most;
+    if (tokens && exceeds(tokensOf(spent), tokens)) return 'tokens';
+    if (usd && exceeds(spent.costUsd ?? 0, usd)) return 'usd';
+  }
+
+  #room = (): Room => {
+    const { calls = Infinity, tokens = Infinity, usd = Infinity } = this.#budget, { spent } = this.#ledger;
+    return {
+      calls: calls - (spent.calls ?? 0) - this.#reservedCalls,
+      tokens: tokens - tokensOf(spent),
+      usd: usd - (spent.costUsd ?? 0),
+    };
+  };
+
+  #affords = (unrecorded: Spend = {}): boolean => {
+    const { calls, tokens, usd } = this.#room();
+    return (unrecorded.calls ?? 0) <= calls && tokensOf(unrecorded) < tokens && (unrecorded.costUsd ?? 0) < usd;
+  };
+
+  /** Holds the pair's share of the budget while `work` runs. */
+  async spendOn(pair: Pair, work: (account: Account) => Promise<void>): Promise<void> {
+    const { begin, record, synced } = this.#ledger;
+    let calls = this.#callsFor(pair), trials = pair.trials.length;
+    const release = (someCalls: number, someTrials: number): void => {
+      calls -= someCalls;
+      trials -= someTrials;
+      this.#reservedCalls -= someCalls;
+      this.#openTrials -= someTrials;
+    };
+    this.#reservedCalls += calls;
+    this.#openTrials += trials;
+    try {
+      await work({
+        begin,
+        synced,
+        affords: this.#affords,
+        room: this.#room,
+        reserve: (most) => {
+          // Most of what is left stays free for other pairs.
+          const spare = Math.max(0, Math.min(most, Math.floor(this.#room().calls / 4)));
+          release(-spare, 0);
+          return spare;
+        },
+        record(entry) {
+          record(entry);
+          if (entry.type !== 'attempt') release(Math.min(calls, entry.spend?.calls ?? 0), Number(entry.type === 'row'));
+        },
+      });
+    } finally {
+      release(calls, trials);
+      this.noteTime(this.#budget.seconds! / 100);
+    }
+  }
+}

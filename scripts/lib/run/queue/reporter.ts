@@ -1,0 +1,88 @@
+import type { Redis } from 'ioredis';
+import type { Blobs } from '../../records/blobs.ts';
+import { hasFailed, type TrialId, type TrialRecord } from '../../records/rows.ts';
+import { addSpend, type Spend, tokensOf } from '../../records/spend.ts';
+import type { Recorder } from '../trial.ts';
+import { type Keys, type Lease, type Message, post } from './protocol.ts';
+import { partsOf } from './transfer.ts';
+
+/** What a worker's deliveries share. */
+export interface Line {
+  worker: string;
+  redis: Redis;
+  keys: Keys;
+  blobs: Blobs;
+  halt: AbortController;
+  /** As last heard. */
+  lease: Lease;
+  /** What the agents here have spent in trials that are still going, and whether one was refused more. */
+  unrecorded: Spend;
+  isSpent: boolean;
+}
+
+/** Reports one delivery to the coordinator. Nothing waits for a reply, so a kill loses as little as it can. */
+export class Reporter implements Recorder {
+  readonly #line: Line;
+  readonly #delivery: string;
+  #spare: number;
+  #serial = 0;
+  #sent: Promise<unknown> = Promise.resolve();
+  /** A retry was held back, though the budget may have room for it. */
+  #isShort = false;
+
+  constructor(line: Line, delivery: string, spare: number) {
+    this.#line = line;
+    this.#delivery = delivery;
+    this.#spare = spare;
+  }
+
+  #track(command: Promise<unknown>): void {
+    this.#sent = Promise.all([this.#sent, command]);
+    this.#sent.catch((error) => this.#line.halt.abort(error));
+  }
+
+  #post(message: Message): void {
+    this.#track(post(this.#line.redis, this.#line.keys, this.#delivery, message, ++this.#serial));
+  }
+
+  begin = (id: TrialId): void => this.#post({ type: 'begin', id });
+
+  record = (record: TrialRecord): void => {
+    if (this.#isShort && record.type === 'row' && hasFailed(record) && !record.spend?.calls) return;
+    const { redis, keys, blobs, unrecorded } = this.#line;
+    for (const name of Object.keys(unrecorded) as (keyof Spend)[]) {
+      unrecorded[name] = Math.max(0, (unrecorded[name] ?? 0) - (record.spend?.[name] ?? 0));
+    }
+    for (const hash of record.blobs ?? []) {
+      for (const [field, part] of partsOf(blobs, hash)) {
+        this.#track(redis.hset(keys.blobs(this.#delivery), field, part));
+      }
+    }
+    this.#post({ type: 'record', record });
+  };
+
+  synced = async (): Promise<void> => void await this.#sent;
+
+  /** A retry draws on the calls set aside for this delivery. Tokens, dollars and an agent's calls go by the lease. */
+  affords = (unrecorded?: Spend): boolean => {
+    const line = this.#line, { calls, tokens, usd } = line.lease.room ?? {};
+    const spend = Object.values({ ...line.lease.unrecorded, [line.worker]: unrecorded }).reduce<Spend>(addSpend, {});
+    const hasFunds = tokensOf(spend) < (tokens ?? Infinity) && (spend.costUsd ?? 0) < (usd ?? Infinity);
+    if (unrecorded) {
+      const fits = hasFunds && (spend.calls ?? 0) <= (calls ?? Infinity);
+      line.unrecorded = { ...unrecorded };
+      line.isSpent ||= !fits;
+      return fits;
+    }
+    if (!hasFunds) return false;
+    if (this.#spare === 0) return !(this.#isShort = true);
+    return this.#spare-- > 0;
+  };
+
+  /** After a message that the server refused, the delivery is left unended, to be given up on as this worker leaves. */
+  async end(): Promise<void> {
+    await this.#sent;
+    this.#post({ type: 'end', how: this.#isShort || this.#line.halt.signal.aborted ? 'returned' : 'done' });
+    await this.#sent;
+  }
+}

@@ -1,0 +1,43 @@
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { badInput, messageOf, tampered } from '../../errors.ts';
+import type { Blobs } from '../../records/blobs.ts';
+import { isInnerPath } from '../../records/plan.ts';
+import { Site } from '../../host/host.ts';
+import { some } from '../../words.ts';
+import type { Parcel } from './worker-plan.ts';
+
+/** A worker's site, with its pins checked. `dir` is its own copy of the study's folder, or of the tools in it. */
+export function furnish({ design, withheld }: Parcel, blobs: Blobs, dir?: string): Site {
+  const isHere = (name: string): boolean => dir !== undefined && isInnerPath(name) && existsSync(join(dir, name));
+  const lacking = Object.keys(withheld).filter((name) => !dir || (withheld[name].use === 'needs' && !isHere(name)));
+  if (lacking.length) {
+    throw badInput(
+      `the run does not send ${some(lacking)}, which may be part of the key; ` +
+        "copy what the arms' commands use into a folder, and start the worker with --study DIR",
+    );
+  }
+  const own = Object.keys(withheld).filter(isHere);
+  const code = { ...design.pins.code, ...Object.fromEntries(own.map((name) => [name, withheld[name].sha256])) };
+  const local = { ...design, pins: { ...design.pins, code } };
+  try {
+    const isWhole = dir && Object.keys(code).every(isHere);
+    const site = new Site(isWhole ? local : design, blobs, isWhole ? dir : undefined);
+    if (!isWhole) {
+      // The stand-in holds the code that was sent, and links to the rest.
+      const tools = Object.keys(design.pins.programs).flatMap((name) => /^\.\/(.*)/.exec(name)?.[1] ?? []);
+      for (const name of [...own, ...tools].filter(isHere)) {
+        const link = join(site.studyDir, name);
+        mkdirSync(dirname(link), { recursive: true });
+        if (!existsSync(link)) symlinkSync(join(dir!, name), link);
+      }
+    }
+    const furnished = new Site(local, blobs, site.studyDir);
+    furnished.drift.checkCode();
+    for (const name of own) blobs.putFile(join(dir!, name), code[name]);
+    return furnished;
+  } catch (error) {
+    const [fault] = messageOf(error).split('; ');
+    throw tampered(`${fault}; put the pinned version on this machine, under --study DIR if it is the study's own`);
+  }
+}

@@ -1,0 +1,82 @@
+import { type Arm, type Plan, supports, type Task, taskOf } from '../../records/plan.ts';
+import type { ContextRun, Feedback, Row, RowsRecord, TrialId } from '../../records/rows.ts';
+
+/** One task as an outside agent sees it: a one-shot trial, and the loop that goes on from it. */
+export interface Assignment {
+  id: string;
+  task: Task;
+  arm: Arm;
+  trial: TrialId;
+  loop?: Arm;
+  context?: ContextRun[];
+  locked?: Row;
+  shown: { answer: string; feedback: Feedback }[];
+  isFinal: boolean;
+}
+
+/** The tasks of a served run, and how far each has come by the run's records. */
+export class Assignments {
+  readonly byId = new Map<string, Assignment>();
+  /** Trials that the plan rules out. They are recorded, and never shown. */
+  readonly unsupported: TrialId[] = [];
+  unlocked = 0;
+  unfinished = 0;
+  readonly #byTrial = new Map<string, Assignment>();
+
+  constructor({ cases, order, arms, repeats }: Plan) {
+    const starts = arms.filter(({ loop }) => !loop), isSingle = starts.length * repeats === 1;
+    for (const [position, at] of order.entries()) {
+      const task = taskOf(cases[at]);
+      for (let turn = 0; turn < starts.length * repeats; turn++) {
+        // The numbering rotates, so that an id does not tell the arm.
+        const repeat = Math.floor(turn / starts.length) + 1,
+          arm = starts[(turn + position + repeat - 1) % starts.length];
+        const loop = arms.find((other) => other.loop?.from === arm.name),
+          trial = { case: task.id, arm: arm.name, repeat };
+        const trials = [trial, ...(loop ? [{ ...trial, arm: loop.name }] : [])];
+        if (!supports(arm, task)) {
+          this.unsupported.push(...trials);
+          continue;
+        }
+        const assignment = {
+          id: isSingle ? task.id : `${task.id}.${turn + 1}`,
+          task,
+          arm,
+          trial,
+          loop,
+          shown: [],
+          isFinal: false,
+        };
+        this.byId.set(assignment.id, assignment);
+        for (const id of trials) this.#byTrial.set(keyOf(id), assignment);
+        this.unlocked++;
+        if (loop) this.unfinished++;
+      }
+    }
+  }
+
+  see = (record: RowsRecord): void => {
+    if (record.type === 'note') {
+      const { task, context, shown } = (record.data ?? {}) as {
+        task: string;
+        context?: ContextRun[];
+        shown?: Assignment['shown'][0];
+      };
+      const assignment = this.byId.get(task);
+      if (assignment && context) assignment.context = context;
+      if (shown) assignment?.shown.push(shown);
+      return;
+    }
+    const assignment = this.#byTrial.get(keyOf(record));
+    if (!assignment || record.type !== 'row') return;
+    if (record.arm === assignment.arm.name) {
+      assignment.locked = record;
+      this.unlocked--;
+    } else {
+      assignment.isFinal = true;
+      this.unfinished--;
+    }
+  };
+}
+
+const keyOf = (id: TrialId): string => JSON.stringify([id.case, id.arm, id.repeat]);

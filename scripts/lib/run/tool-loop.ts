@@ -1,0 +1,29 @@
+import type { Message } from '../generators/types.ts';
+import type { ToolUse } from '../records/rows.ts';
+import { turnsOf } from '../generators/calls.ts';
+import type { Converse } from './loop.ts';
+import { withServers } from './mcp-servers.ts';
+import type { Trial } from './trial.ts';
+
+/** Lets an HTTP model call the arm's MCP servers before it answers. One that is still at it after `maxTurns` is cut off. */
+export const withTools = (trial: Trial, converse: Converse): Converse => (opening, more) =>
+  withServers(trial.site, trial.arm, trial.task, async ({ tools, use }) => {
+    const uses: ToolUse[] = [], messages: Message[] = [...opening];
+    for (let turn = 1;; turn++) {
+      const { toolCalls, state, ...reply } = (await converse(messages, { ...more, tools }))!;
+      if (!toolCalls || reply.ended || turn === turnsOf(trial.arm)) {
+        trial.charge({ toolCalls: uses.length });
+        return {
+          ...reply,
+          ended: reply.ended ?? (toolCalls && 'cutoff'),
+          transcript: trial.store(JSON.stringify(uses)),
+        };
+      }
+      messages.push({ role: 'assistant', content: reply.answer, toolCalls, state });
+      for (const call of toolCalls) {
+        const used = await use(call);
+        uses.push(used);
+        messages.push({ role: 'tool', id: call.id, content: used.output, failed: used.failed });
+      }
+    }
+  });

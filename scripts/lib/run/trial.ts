@@ -1,0 +1,85 @@
+import { readCited } from '../generators/reply.ts';
+import type { Message, Request } from '../generators/types.ts';
+import type { Arm, Task } from '../records/plan.ts';
+import type { Reply, Row, TrialId, TrialRecord } from '../records/rows.ts';
+import { addSpend, type Spend } from '../records/spend.ts';
+import type { Caller } from '../generators/caller.ts';
+import type { Site } from '../host/host.ts';
+
+/** Where trials report: the run's own log, or a worker's line to it. */
+export interface Recorder {
+  begin(id: TrialId): void | Promise<void>;
+  record(record: TrialRecord): void;
+  /** Resolves once all that was recorded is safe. */
+  synced(): Promise<void>;
+  affords(unrecorded?: Spend): boolean;
+}
+
+export type Result = Omit<Row, 'type' | keyof TrialId | 'spend' | 'blobs'>;
+
+/** One arm's go at one case: its calls, and the records that account for them. */
+export class Trial {
+  readonly site: Site;
+  readonly arm: Arm;
+  readonly task: Task;
+  readonly #id: TrialId;
+  readonly #recorder: Recorder;
+  /** The replies that an earlier, unfinished go was already given. */
+  readonly #kept: Reply[];
+  #asked = 0;
+  #spend?: Spend;
+  #blobs?: Set<string>;
+
+  constructor(site: Site, arm: Arm, task: Task, repeat: number, recorder: Recorder, kept: Reply[] = []) {
+    this.site = site;
+    this.arm = arm;
+    this.task = task;
+    this.#id = { case: task.id, arm: arm.name, repeat };
+    this.#recorder = recorder;
+    this.#kept = kept;
+  }
+
+  store = (data: string | Uint8Array): string => {
+    const hash = this.site.blobs.put(data);
+    (this.#blobs ??= new Set()).add(hash);
+    return hash;
+  };
+
+  charge(spend: Spend): void {
+    this.#spend = this.#spend ? addSpend(this.#spend, spend) : spend;
+  }
+
+  /** Each record takes along what was spent and stored since the one before. */
+  #record<T extends TrialRecord>(record: T): T {
+    record.spend = this.#spend;
+    record.blobs = this.#blobs && [...this.#blobs];
+    this.#spend = this.#blobs = undefined;
+    this.#recorder.record(record);
+    return record;
+  }
+
+  /** One reply. When more calls may follow, `keep` records it at once, so that it is never paid for twice. */
+  async ask(caller: Caller, messages: Message[], more: Partial<Request>, keep: boolean): Promise<Reply | null> {
+    const step = this.#asked++;
+    if (this.#kept[step]) return this.#kept[step];
+    const { task, store } = this, { repeat } = this.#id;
+    const { round = 0, tools, previous } = more, { affords } = this.#recorder;
+    const called = await caller.call({ task, repeat, round, messages, tools, previous, store, affords }, {
+      begin: () => this.#recorder.begin(this.#id),
+      failed: (error, spend) => {
+        this.charge(spend);
+        this.#record({ type: 'attempt', ...this.#id, error });
+      },
+    });
+    if (!called) return null;
+    const { reply, spend } = called;
+    if (this.site.design.cite && !reply.evidence) Object.assign(reply, readCited(reply.answer));
+    this.charge(spend);
+    if (keep) this.#record({ type: 'step', ...this.#id, step, reply });
+    return reply;
+  }
+
+  finish(result: Result): Row {
+    return this.#record<Row>(Object.assign({ type: 'row' as const }, this.#id, result));
+  }
+}

@@ -1,0 +1,136 @@
+// The read-only folder that a sandbox gets: the programs and study files that its commands name. They are linked or
+// copied in, not mounted, because a process can read where each of its mounts came from.
+import { closeSync, mkdirSync, openSync, readSync, realpathSync } from 'node:fs';
+import { basename, extname, isAbsolute, join, relative } from 'node:path';
+import which from 'which';
+import type { Task, Tree } from '../records/plan.ts';
+import { buildCache, BUILT } from '../host/programs.ts';
+import { fill } from '../records/template.ts';
+import type { Site } from '../host/host.ts';
+import { layOut, scratchDir } from '../host/scratch.ts';
+import { literal, STUDY_FILE, studyFilesIn } from './names.ts';
+import { keysIn, link, packageOf, stageCheckout, stageFile, stagePackage } from './copy-program.ts';
+import { repositoriesOf, type View } from './mount-policy.ts';
+
+export interface Contents {
+  commands: string[][];
+  /** Each goes on PATH under its name. */
+  tools: Record<string, string>;
+  /** Pinned files of the study, beyond those that the commands name. */
+  code: string[];
+  /** Whether to keep the arms' names out of paths. */
+  blind: boolean;
+}
+
+/** The words of a script's `#!` line. */
+function interpreterOf(path: string): string[] | undefined {
+  const fd = openSync(path, 'r'), start = Buffer.alloc(256);
+  const text = start.toString('utf8', 0, readSync(fd, start));
+  closeSync(fd);
+  return /^#!\s*(.*)/.exec(text)?.[1].trim().split(/\s+/);
+}
+
+/** Renames the files that commands name, and their folders, where they are named after an arm. */
+function blinding(entries: string[], arms: string[]): (path: string) => string {
+  const named = new RegExp(`(?<![\\p{L}\\p{N}.])(${arms.map(literal).join('|')})(?![\\p{L}\\p{N}])`, 'giu');
+  const renamed = new Map<string, string>();
+  const walk = (path: string, isEntry: boolean): string =>
+    path.split('/').map((part, at, parts) => {
+      const prefix = parts.slice(0, at + 1).join('/'), neutral = part.replace(named, `x${renamed.size || ''}`);
+      if (isEntry && neutral !== part && !renamed.has(prefix)) renamed.set(prefix, neutral);
+      return renamed.get(prefix) ?? part;
+    }).join('/');
+  for (const entry of entries) walk(entry, true);
+  return (path) => walk(path, false);
+}
+
+export class Kit {
+  readonly dir = scratchDir();
+  readonly #site: Site;
+  readonly #view: View;
+  readonly #tools: string[];
+  readonly #rename: (path: string) => string;
+  /** Where each program is: a path in the kit, or an absolute one that the sandbox shows anyway. */
+  readonly #programs = new Map<string, string>();
+  #staged = 0;
+
+  constructor(site: Site, view: View, { commands, tools, code, blind }: Contents) {
+    const { design: { pins, arms }, blobs } = site;
+    [this.#site, this.#view, this.#tools] = [site, view, Object.keys(tools)];
+    const named = commands.flatMap(studyFilesIn), isPinned = (name: string) => Object.hasOwn(pins.programs, name);
+    const programs = [
+      ...commands.flatMap((command) => command.filter((word, at) => !at || isAbsolute(word))),
+      ...named.filter((name) => name.startsWith('../')),
+    ].filter(isPinned);
+    const files = named.filter((name) => Object.hasOwn(pins.code, name));
+    const inStudy = [...programs, ...Object.values(tools)].flatMap((name) =>
+      name.startsWith('./') ? name.slice(2) : []
+    );
+    this.#rename = blinding(blind ? [...files, ...inStudy] : [], arms.map(({ name }) => name));
+
+    const tree: Tree = Object.fromEntries(
+      [...files, ...code].map((name) => [this.#rename(name), { sha256: pins.code[name], executable: true }]),
+    );
+    layOut(tree, blobs, join(this.dir, 'study'));
+    mkdirSync(join(this.dir, 'bin'));
+    for (const [tool, name] of Object.entries(tools)) this.#onPath(tool, this.#bring(site.drift.program(name), name));
+    for (const name of programs) {
+      const place = this.#bring(site.drift.program(name), name);
+      // Some programs act on the name that they are started by.
+      this.#programs.set(name, isAbsolute(place) || /[/:]/.test(name) ? place : this.#onPath(name, place));
+    }
+    for (const name of files) this.#bringInterpreter(blobs.path(pins.code[name]));
+    this.#bringFromPath('node');
+  }
+
+  #onPath(name: string, place: string): string {
+    link(isAbsolute(place) ? place : join('..', place), join(this.dir, 'bin', name));
+    return join('bin', name);
+  }
+
+  #bringFromPath(name: string): void {
+    const found = !this.#programs.has(name) && which.sync(name, { nothrow: true });
+    if (!found || this.#view.reaches(found)) return;
+    this.#programs.set(name, join('bin', name));
+    this.#onPath(name, this.bring(found));
+  }
+
+  #bringInterpreter(script: string): void {
+    const [first, ...rest] = interpreterOf(script) ?? [];
+    const name = first?.endsWith('/env') && rest.find((word) => !/^-|=/.test(word));
+    if (name && !name.includes('/')) this.#bringFromPath(name);
+  }
+
+  /** Makes a program of this machine runnable inside, and gives its place. */
+  bring = (path: string): string => this.#bring(path, basename(path));
+
+  #bring(path: string, name: string): string {
+    const { design, studyDir } = this.#site, real = realpathSync(path), study = realpathSync(studyDir);
+    this.#bringInterpreter(real);
+    if (this.#view.reaches(path)) return path;
+    if (this.#view.shows(real)) return real;
+    const folder = join(this.dir, 'programs', String(++this.#staged)), installed = packageOf(real);
+    let staged: string;
+    if (name.startsWith(BUILT) && interpreterOf(real)) {
+      const root = realpathSync(join(buildCache(), name.slice(BUILT.length).split('/')[0]));
+      const copies = repositoriesOf(study).map((top) => join(root, relative(top, study)));
+      staged = stageCheckout(root, real, folder, keysIn(root, real, design, copies));
+    } else if (installed) staged = stagePackage(real, folder, keysIn(installed, real, design, [study]));
+    else if (name.startsWith('./')) staged = stageFile(real, join(this.dir, 'study', this.#rename(name.slice(2))));
+    else staged = stageFile(real, join(folder, `program${/^\.\D+$/.test(extname(real)) ? extname(real) : ''}`));
+    return relative(this.dir, staged);
+  }
+
+  /** A planned command as it is spelled where this kit is at `root`. */
+  argv(command: string[], root: string, workspace: string, task?: Task): string[] {
+    const tools = this.#tools.map((tool) => [`tools.${tool}`, join(root, 'bin', tool)]);
+    const places = { study: join(root, 'study'), workspace, ...Object.fromEntries(tools) };
+    return command.map((word, at) => {
+      const [, flag = '', file] = STUDY_FILE.exec(word) ?? [];
+      const program = (file?.startsWith('../') || !at || isAbsolute(word)) && this.#programs.get(file ?? word);
+      if (program) return flag + (isAbsolute(program) ? program : join(root, program));
+      if (file) return flag + join(root, 'study', this.#rename(file));
+      return fill(word, { clock: this.#site.design.clock, task, places });
+    });
+  }
+}
