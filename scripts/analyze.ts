@@ -1,3 +1,4 @@
+import { newReport, saveReport, tallyGrades } from './lib/analyze/analyze.ts';
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { exitFor, exploratory, gate, out } from './lib/cli/flags.ts';
 import { folderOf, named, stdinOf } from './lib/cli/piped.ts';
@@ -5,8 +6,6 @@ import { hashFile } from './lib/records/canonical.ts';
 import { RunFolder } from './lib/records/folder.ts';
 import { GRADES_FORMAT, GradesRecord } from './lib/records/grades.ts';
 import { LogReader } from './lib/records/log-reader.ts';
-import { reportText } from './lib/records/report.ts';
-import { analyzeGrades } from './lib/analyze/analyze.ts';
 import { renderText } from './lib/render/text.ts';
 
 export const command: Command = defineCommand({
@@ -20,13 +19,13 @@ export const command: Command = defineCommand({
     const grades = given
       ? await given.readGrades(frozen!)
       : await LogReader.open(stdinOf(terminal, 'grades.jsonl'), GRADES_FORMAT, GradesRecord);
-    const report = await analyzeGrades(grades), text = reportText(report);
+    const tallied = await tallyGrades(grades);
 
     // A report is saved only beside the grades that it was made from.
-    const run = given ?? folderOf(grades.frozen, flags.out), folder = run && new RunFolder(run.dir, report.exploratory);
-    if (folder?.has('grades.jsonl') && (given || hashFile(folder.path('grades.jsonl')) === report.input)) {
-      folder.saveReport(text);
-    }
+    const run = given ?? folderOf(grades.frozen, flags.out),
+      folder = run && new RunFolder(run.dir, tallied.amendment?.name);
+    const isOwn = folder?.has('grades.jsonl') && (given || hashFile(folder.path('grades.jsonl')) === tallied.hash);
+    const { report, text } = isOwn ? saveReport(folder!, tallied) : newReport(tallied);
     await terminal.print(terminal.io.stdout.isTTY ? renderText(report) : text);
     return exitFor(report, flags.gate, terminal);
   },

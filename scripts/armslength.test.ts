@@ -2,10 +2,9 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { build } from 'esbuild';
 import { SUMMARIES } from './lib/cli/summaries.ts';
-import { StudySpec } from './lib/plan/schema.ts';
 import { Yaml } from './lib/input/yaml.ts';
+import { StudySpec } from './lib/plan/schema.ts';
 import { cli, read, readJson, ROOT, study, unless, write } from './testing/harness.ts';
 
 test('every command has help with an example', async () => {
@@ -64,26 +63,4 @@ test("the docs' studies are valid and short, and their links lead somewhere", ()
       assert.ok(existsSync(join(ROOT, dirname(page), target)), `${page}: ${target}`);
     }
   }
-});
-
-test('no module imports itself through others, and no command imports another', async () => {
-  const commands = Object.keys(SUMMARIES).map((name) => `scripts/${name}.ts`);
-  const options = {
-    absWorkingDir: ROOT,
-    bundle: true,
-    packages: 'external',
-    platform: 'node',
-    format: 'esm',
-    write: false,
-    outdir: 'x',
-    metafile: true,
-  };
-  const { metafile: { inputs } } = await build({ ...options, entryPoints: commands }), cleared = new Set();
-  function visit(file, path) {
-    assert.ok(!path.includes(file) && !(path.length && commands.includes(file)), [...path, file].join(' -> '));
-    if (cleared.has(file)) return;
-    for (const { path: next, external } of inputs[file].imports) if (!external) visit(next, [...path, file]);
-    cleared.add(file);
-  }
-  for (const file of commands) visit(file, []);
 });

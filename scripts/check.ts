@@ -1,6 +1,6 @@
+import { checkStudy } from './lib/cli/check.ts';
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { EXIT } from './lib/errors.ts';
-import { checkStudy } from './lib/cli/check.ts';
 import { count, inert } from './lib/words.ts';
 
 export const command: Command = defineCommand({

@@ -1,9 +1,10 @@
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { jobs, out, readJobs } from './lib/cli/flags.ts';
+import { tryNewerMethods } from './lib/cli/newer-methods.ts';
 import { named, pipedRows } from './lib/cli/piped.ts';
 import { badInput, EXIT } from './lib/errors.ts';
-import { RunFolder } from './lib/records/folder.ts';
 import { gradeRun } from './lib/grade/grade.ts';
+import { RunFolder } from './lib/records/folder.ts';
 import { count } from './lib/words.ts';
 
 export const command: Command = defineCommand({
@@ -36,6 +37,8 @@ export const command: Command = defineCommand({
       rejudge: flags.rejudge,
     });
     if (unscored) terminal.say(`${count(unscored, 'row has', 'rows have')} no score: missing, errored or ungradable.`);
+    const newer = !amendment && await tryNewerMethods(folder, frozen, readJobs(flags.jobs));
+    if (newer) terminal.say(newer);
     await terminal.pass(folder.path('grades.jsonl'));
     return unscored ? EXIT.incomplete : EXIT.done;
   },

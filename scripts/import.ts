@@ -1,8 +1,8 @@
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { out } from './lib/cli/flags.ts';
 import { badInput } from './lib/errors.ts';
-import { readImport, saveImport } from './lib/import/import-run.ts';
 import { gradeRun } from './lib/grade/grade.ts';
+import { readImport, saveImport } from './lib/import/import-run.ts';
 import { count, quoted, some } from './lib/words.ts';
 
 function readMargin(typed?: string): number | undefined {
@@ -25,7 +25,7 @@ export const command: Command = defineCommand({
   example: 'armslength import results.csv --baseline old -o runs/mine | armslength analyze -o runs/mine',
   async run(paths, flags, terminal) {
     const imported = await readImport(paths, { ...flags, margin: readMargin(flags.margin) });
-    const folder = await saveImport(imported, flags.out), { frozen, limits } = imported;
+    const [folder, frozen] = await saveImport(imported, flags.out), { limits } = imported;
     const { unscored } = await gradeRun(folder, frozen);
 
     const { cases, repeats, arms } = frozen.plan, [baseline, ...others] = arms.map(({ name }) => quoted(name));

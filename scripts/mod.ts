@@ -1,22 +1,26 @@
 // The library entry: the stages as functions of a run folder. A failure that the user can fix is a UserError.
-import { RunFolder } from './lib/records/folder.ts';
-import { parseReport, type Report, reportText } from './lib/records/report.ts';
-import { analyzeGrades } from './lib/analyze/analyze.ts';
+import { saveReport, tallyGrades } from './lib/analyze/analyze.ts';
+import { planStudy } from './lib/cli/plan-notes.ts';
+import { runStage } from './lib/cli/run-stage.ts';
 import { gradeRun } from './lib/grade/grade.ts';
-import { planStudy, savePlan } from './lib/plan/save-plan.ts';
-import { type RunOptions, runPlan } from './lib/run/run.ts';
-import { type Verified, type VerifyOptions, verifyRun } from './lib/verify.ts';
 import type { PlanOptions } from './lib/plan/make-plan.ts';
+import { savePlan } from './lib/plan/save-plan.ts';
+import { RunFolder } from './lib/records/folder.ts';
+import type { Report } from './lib/records/report.ts';
+import type { RunOptions } from './lib/run/run.ts';
+import { type Verified, type VerifyOptions, verifyRun } from './lib/verify.ts';
 
 export { EXIT, UserError } from './lib/errors.ts';
+export { caveatsOf } from './lib/render/caveats.ts';
 export { renderText } from './lib/render/text.ts';
-export type { AdapterReply } from './lib/generators/command.ts';
-export type { Answered, Generator, Message, OpenGenerator, Request } from './lib/generators/types.ts';
-export type { Grader, OpenGrader, Verdict } from './lib/graders/types.ts';
-export type { Grade, Outcome } from './lib/records/grades.ts';
+export type { AdapterReply } from './lib/generators/adapter-reply.ts';
+export type { Answered, Generator, Message, Request } from './lib/generators/types.ts';
+export type { Grader } from './lib/graders/types.ts';
+export type { Grade, GraderResult, Outcome } from './lib/records/grades.ts';
 export type { Case, Plan } from './lib/records/plan.ts';
 export type { Feedback, Row } from './lib/records/rows.ts';
-export type { GeneratorSpec, GraderSpec } from './lib/records/settings.ts';
+export type { GeneratorSpec } from './lib/generators/generator.ts';
+export type { GraderSpec } from './lib/graders/grader.ts';
 export type { PlanOptions, Report, RunOptions, Verified, VerifyOptions };
 
 /** Freezes a study. Gives the run folder, which the other stages take, and the plan's hash. */
@@ -31,21 +35,20 @@ export async function plan(
 /** Asks for every row that is lacking. If some still are, `shortfall` says why. */
 export async function run(dir: string, options?: RunOptions): Promise<{ shortfall?: string }> {
   const folder = new RunFolder(dir);
-  return { shortfall: await runPlan(folder, folder.readPlan(), options) };
+  return { shortfall: await runStage(folder, folder.readPlan(), options) };
 }
 
-/** Writes the grades. Gives their hash, and how many rows have no score. */
+/** Writes the grades, unless the folder has them. Gives their hash, and how many rows have no score. */
 export async function grade(dir: string, options?: { jobs?: number }): Promise<{ hash: string; unscored: number }> {
   const folder = new RunFolder(dir);
-  return await gradeRun(folder, folder.readPlan(), options);
+  const { hash, unscored } = await gradeRun(folder, folder.readPlan(), options);
+  return { hash, unscored };
 }
 
-/** Writes the report, and gives it as it was saved. */
+/** Writes the report, unless the folder has it, and gives it as it was saved. */
 export async function analyze(dir: string): Promise<Report> {
   const folder = new RunFolder(dir);
-  const text = reportText(await analyzeGrades(await folder.readGrades(folder.readPlan())));
-  folder.saveReport(text);
-  return parseReport(text, folder.path('report.json'));
+  return saveReport(folder, await tallyGrades(await folder.readGrades(folder.readPlan()))).report;
 }
 
 /** Rejects, naming the file and row, unless the folder is intact and its results recompute. */

@@ -1,5 +1,4 @@
 import { advise } from './lib/analyze/stats/advice.ts';
-import { adviceText, type Answer } from './lib/render/advice-text.ts';
 import { fromPilot, fromRates, fromShares, type Population, withEffect } from './lib/analyze/stats/population.ts';
 import { MOST_CASES, MOST_REPEATS } from './lib/analyze/stats/power.ts';
 import { NOISE } from './lib/analyze/stats/sign-flip.ts';
@@ -8,6 +7,7 @@ import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { badInput } from './lib/errors.ts';
 import { RunFolder } from './lib/records/folder.ts';
 import type { Plan } from './lib/records/plan.ts';
+import { adviceText, type Answer } from './lib/render/advice-text.ts';
 import { grouped, inert, quoted, some, suggest } from './lib/words.ts';
 
 /** For each numeric flag: its least and greatest value, and whether it is whole. */
@@ -69,7 +69,7 @@ async function piloted(
   const grades = await folder.readGrades(frozen), tally = new Tally(plan);
   await grades.all((record) => tally.add(record, grades.place));
   const scoreAt = (kase: number, side: number, repeat: number): number =>
-    tally.scores.values[tally.roster.at(kase, side, repeat)];
+    tally.scores.values[tally.trialIndex.at(kase, side, repeat)];
   const cases = plan.cases
     .map((_, kase) =>
       Array.from({ length: plan.repeats }, (_, repeat) => scoreAt(kase, arm, repeat) - scoreAt(kase, 0, repeat))

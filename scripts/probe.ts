@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
-import { badInput, EXIT } from './lib/errors.ts';
 import { BANDS, changesSince, probe } from './lib/cli/probe.ts';
+import { badInput, EXIT } from './lib/errors.ts';
 import { count } from './lib/words.ts';
 
 export const command: Command = defineCommand({

@@ -136,7 +136,7 @@ test('a second runner on one folder is refused', async (t) => {
   });
   const dir = sums(4, api.baseUrl);
   assert.equal((await study(dir)).code, 0);
-  assert.match((await second).stderr, /in use by process/);
+  assert.match((await second).stderr, /is in use/);
   assert.equal(api.requests.length, 8);
 });
 

@@ -1,10 +1,10 @@
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { dryRun, out, readRunning, running } from './lib/cli/flags.ts';
 import { named, pipedPlan } from './lib/cli/piped.ts';
+import { preview } from './lib/cli/preview.ts';
+import { runStage } from './lib/cli/run-stage.ts';
 import { watched } from './lib/cli/watch.ts';
 import { EXIT } from './lib/errors.ts';
-import { preview } from './lib/cli/preview.ts';
-import { runPlan } from './lib/run/run.ts';
 
 export const command: Command = defineCommand({
   name: 'run',
@@ -16,7 +16,7 @@ export const command: Command = defineCommand({
     const asked = readRunning(flags);
     const [folder, frozen] = dir ? named(dir, flags.out) : await pipedPlan(terminal, flags.out);
     if (flags['dry-run']) return terminal.print(preview(frozen.plan, folder.blobs));
-    const shortfall = await watched(terminal, (options) => runPlan(folder, frozen, { ...options, ...asked }));
+    const shortfall = await watched(terminal, (options) => runStage(folder, frozen, { ...options, ...asked }));
     if (shortfall) terminal.say(shortfall);
     await terminal.pass(folder.path('rows.jsonl'));
     return shortfall ? EXIT.incomplete : EXIT.done;

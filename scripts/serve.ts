@@ -1,11 +1,12 @@
 import { text } from 'node:stream/consumers';
 import { type Command, defineCommand, runIfMain, type Terminal } from './lib/cli/command.ts';
+import { replan } from './lib/cli/replan.ts';
 import { badInput } from './lib/errors.ts';
+import { validate } from './lib/input/validate.ts';
 import { RunFolder } from './lib/records/folder.ts';
 import { tryJson } from './lib/records/parse.ts';
-import { ACTIONS, type Arguments, perform } from './lib/run/serve/actions.ts';
-import { Office } from './lib/run/serve/served-run.ts';
-import { validate } from './lib/input/validate.ts';
+import { ACTIONS, type Arguments, isReading, perform } from './lib/run/serve/actions.ts';
+import { ServedRun } from './lib/run/serve/served-run.ts';
 import { quoted, suggest } from './lib/words.ts';
 
 /** The calls that a command line asks for: one, or one for each line of stdin. All are checked before any is made. */
@@ -39,17 +40,20 @@ An ANSWER of - is read from stdin. Without TASK, stdin holds one {"task": ..., "
       throw badInput(`unknown action ${quoted(action)}; ${suggest(action, choices)}`);
     }
     if (action === 'note' && !words.length) throw badInput('give the text of the note');
-    const office = new Office(new RunFolder(dir));
+    const served = new ServedRun(new RunFolder(dir), replan);
     const print = (result: object): Promise<void> => terminal.print(`${JSON.stringify(result)}\n`);
     try {
-      if (!action) return await (await import('./lib/run/serve/mcp.ts')).serveMcp(office, terminal);
-      if (action === 'note') return await office.withDesk((desk) => print(desk.note(words.join(' '))));
+      if (!action) {
+        return await (await import('./lib/run/serve/mcp.ts')).serveMcp(served, terminal.io.stdin, terminal.say);
+      }
+      if (action === 'note') return await served.withSession((session) => print(session.note(words.join(' '))));
       const calls = await callsOf(action, words, terminal);
-      await office.withDesk(async (desk) => {
-        for (const call of calls) await print(await perform(desk, action, call));
+      if (isReading(action)) return await print(await served.tasks());
+      await served.withSession(async (session) => {
+        for (const call of calls) await print(await perform(session, action, call));
       });
     } finally {
-      await office.close();
+      await served.close();
     }
   },
 });

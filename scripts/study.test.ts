@@ -96,7 +96,7 @@ test('each source script runs alone under tsx and Deno, and both write the same 
   assert.equal((await deno('run', 'run')).code, 0);
   for (const stage of ['grade', 'analyze']) {
     const { stdout } = await tsx(stage, 'run');
-    assert.match(stdout, /armslength\/(grades|report)\/1/);
+    assert.match(stdout, /armslength\/(grades|report)\/2/);
     assert.equal((await deno(stage, 'run')).stdout, stdout);
   }
   assert.equal((await deno('verify', 'run')).code, 0);

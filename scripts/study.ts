@@ -1,13 +1,15 @@
-import { buildReport } from './lib/analyze/report.ts';
+import { saveReport, tallyGrades } from './lib/analyze/analyze.ts';
 import { Tally } from './lib/analyze/tally.ts';
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { dryRun, exitFor, gate, out, readRunning, running, smoke } from './lib/cli/flags.ts';
+import { tryNewerMethods } from './lib/cli/newer-methods.ts';
+import { planStudy } from './lib/cli/plan-notes.ts';
+import { previewPlanned } from './lib/cli/preview.ts';
+import { runStage } from './lib/cli/run-stage.ts';
 import { watched } from './lib/cli/watch.ts';
 import { incomplete } from './lib/errors.ts';
-import { reportText } from './lib/records/report.ts';
 import { gradeRun } from './lib/grade/grade.ts';
-import { planStudy, previewPlanned, savePlan } from './lib/plan/save-plan.ts';
-import { runPlan } from './lib/run/run.ts';
+import { savePlan } from './lib/plan/save-plan.ts';
 import { renderText } from './lib/render/text.ts';
 
 export const command: Command = defineCommand({
@@ -23,20 +25,22 @@ export const command: Command = defineCommand({
     const [folder, frozen] = await savePlan(planned, flags.out, terminal.say);
 
     const shortfall = await watched(terminal, async (options) => {
-      const lacking = await runPlan(folder, frozen, { ...options, ...asked });
+      const lacking = await runStage(folder, frozen, { ...options, ...asked });
       if (lacking && options.signal.aborted) throw incomplete(lacking);
       return lacking;
     });
     // The grades are tallied as they are written, which spares reading them back.
     const tally = new Tally(frozen.plan);
-    const { hash } = await gradeRun(folder, frozen, {
+    const { hash, wasWritten } = await gradeRun(folder, frozen, {
       jobs: asked.jobs,
       onRecord: (record) => tally.add(record, () => 'grades'),
     });
-    const report = buildReport(tally, { plan: frozen.hash, input: hash });
-    folder.saveReport(reportText(report));
+    const grades = wasWritten ? { frozen, tally, hash } : await tallyGrades(await folder.readGrades(frozen));
+    const { report } = saveReport(folder, grades);
 
     if (report.rows.missing < report.rows.expected) await terminal.print(renderText(report));
+    const newer = !shortfall && await tryNewerMethods(folder, frozen, asked.jobs);
+    if (newer) terminal.say(`\n${newer}`);
     terminal.say(shortfall ?? `\nSaved in ${folder.dir}`);
     return exitFor(report, flags.gate, terminal);
   },

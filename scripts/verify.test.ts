@@ -2,11 +2,24 @@ import assert from 'node:assert/strict';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { canonical, stamp } from './lib/records/canonical.ts';
-import { Chain } from './lib/records/chain.ts';
 import { RunFolder } from './lib/records/folder.ts';
 import { verifyRun } from './lib/verify.ts';
-import { cli, DENO, DIST, exec, NODE, read, readJson, ROOT, study, sums, unless, write } from './testing/harness.ts';
+import { forge, forgeReport } from './testing/forge.ts';
+import {
+  cli,
+  DENO,
+  DIST,
+  exec,
+  NODE,
+  read,
+  readJson,
+  ROOT,
+  SOAK,
+  study,
+  sums,
+  unless,
+  write,
+} from './testing/harness.ts';
 
 async function finished(settings = {}, files = {}) {
   const answers = ['plain', 'careful'].flatMap((arm) => [0, 1].map((at) => ({ case: `c${at}`, arm, answer: '1000' })));
@@ -18,31 +31,12 @@ async function finished(settings = {}, files = {}) {
   return dir;
 }
 
-/** Rewrites a log with valid checksums, as a forger could. */
-function forge(dir, name, change) {
-  const [{ '#': _, plan: _plan, ...header }, ...records] = read(dir, 'run', name).trim().split('\n').slice(0, -1).map((
-    line,
-  ) => JSON.parse(line));
-  const chain = new Chain(), kept = change(records.map(({ '#': _, ...record }) => record), header);
-  const lines = [
-    chain.header(header, new RunFolder(join(dir, 'run')).readPlan()),
-    ...kept.map((record) => chain.record(record)),
-    chain.seal(),
-  ];
-  writeFileSync(join(dir, 'run', name), lines.join(''));
-}
-
-function forgeReport(dir, fields) {
-  const { '#': _, ...report } = readJson(dir, 'run/report.json');
-  writeFileSync(join(dir, 'run/report.json'), stamp(canonical({ ...report, ...fields })));
-}
-
 test('changing any byte of any artifact or blob fails, naming the file', async () => {
   const run = join(await finished(), 'run');
   const blobs = readdirSync(join(run, 'blobs')).map((name) => `blobs/${name}`);
   for (const name of ['plan.json', 'rows.jsonl', 'grades.jsonl', 'report.json', ...blobs]) {
     const path = join(run, name), bytes = readFileSync(path);
-    const flipped = [...bytes.keys()].map((at) =>
+    const flipped = [...bytes.keys()].filter((at) => SOAK || at % 23 === 0).map((at) =>
       bytes.map((byte, index) => index === at ? byte ^ (1 << at % 8) : byte)
     );
     for (
@@ -86,11 +80,12 @@ test('forgeries with valid checksums are caught by recomputing', async () => {
   for (const [name, change, command, message] of attempts) {
     const dir = await finished();
     forge(dir, name, change);
+    if (command === 'grade') rmSync(join(dir, 'run/grades.jsonl'));
     const { code, stderr } = await cli(dir, `${command} run`);
     assert.deepEqual([code, message.test(stderr)], [3, true], stderr);
   }
   const dir = await finished();
-  forgeReport(dir, { valid: false });
+  forgeReport(dir, (report) => report.valid = false);
   assert.match((await cli(dir, 'verify run')).stderr, /report.json: analysing the grades gives another report/);
 });
 
@@ -101,16 +96,6 @@ test('a cut-off stream cannot pass for a short one', async () => {
     assert.deepEqual([code, stdout, /cut off/.test(stderr)], [3, '', true]);
   }
   assert.equal((await cli(dir, 'verify run')).code, 0);
-});
-
-test('a method of another release is checked by hash, and said not to be recomputed', async () => {
-  const dir = await finished();
-  forge(dir, 'grades.jsonl', (all, header) => Object.assign(header, { method: 'exact/0' }) && all);
-  await cli(dir, 'analyze run');
-  forgeReport(dir, { method: 'paired/0' });
-  const { code, stdout } = await cli(dir, 'verify run');
-  assert.equal(code, 0);
-  assert.match(stdout, /grades.jsonl was not recomputed.*exact\/0[^]*report.json was not recomputed.*paired\/0/);
 });
 
 test("a folder's commands run only on request, and then without the study folder", async () => {
@@ -154,16 +139,18 @@ test('the replay that npm start runs gives the result of its archived run', asyn
   const out = join(write({}), 'run'), archived = /runs\/[\w-]+/.exec(read(ROOT, 'corpus/ui/replay.yaml'))[0];
   await cli(ROOT, ['study', 'corpus/ui/replay.yaml', '-o', out]);
   const findings = (
-    { arms, comparisons },
-  ) => [comparisons, arms.map(({ outcomes, parsing, loop }) => [outcomes, parsing, loop])];
+    { arms, comparisons: [{ decision: _, ...comparison }] },
+  ) => [comparison, arms.map(({ outcomes, parsing, loop }) => [outcomes, parsing, loop])];
   assert.deepEqual(findings(readJson(out, 'report.json')), findings(readJson(ROOT, archived, 'report.json')));
 });
 
 for (const name of readdirSync(join(ROOT, 'runs')).filter((name) => !name.startsWith('ui-replay-'))) {
-  test(`the archived run ${name} recomputes on Node and Deno`, async () => {
-    const [onNode, onDeno] = await Promise.all([[NODE], [DENO, 'run', '-A']]
-      .map((runtime) => exec(ROOT, [...runtime, join(DIST, 'verify.mjs'), `runs/${name}`])));
-    assert.match(onNode.stdout, /match byte for byte/, onNode.stderr);
-    assert.equal(onDeno.stdout, onNode.stdout, onDeno.stderr);
+  test(`the archived run ${name} recomputes`, async () => {
+    const runtimes = SOAK || name.startsWith('capitals') ? [[NODE], [DENO, 'run', '-A']] : [[NODE]];
+    const [first, ...others] = await Promise.all(
+      runtimes.map((runtime) => exec(ROOT, [...runtime, join(DIST, 'verify.mjs'), `runs/${name}`])),
+    );
+    assert.match(first.stdout, /is verified[^]*recomputed/, first.stderr);
+    for (const other of others) assert.equal(other.stdout, first.stdout, other.stderr);
   });
 }

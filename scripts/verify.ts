@@ -3,6 +3,12 @@ import { RunFolder } from './lib/records/folder.ts';
 import { verifyRun } from './lib/verify.ts';
 import { count, inert } from './lib/words.ts';
 
+function recomputed(withGrades: boolean, isExact: boolean): string {
+  const what = withGrades ? 'Its grades and report were' : 'Its report was';
+  if (isExact) return `${what} recomputed, and ${withGrades ? 'match' : 'matches'} byte for byte.`;
+  return `${what} recomputed. The report is in an earlier release's form, with the same numbers and verdicts.`;
+}
+
 export const command: Command = defineCommand({
   name: 'verify',
   args: 'RUN...',
@@ -11,12 +17,11 @@ export const command: Command = defineCommand({
   example: 'armslength verify runs/sums-1a2b3c4d5e6f',
   async run(dirs, flags, terminal) {
     for (const dir of dirs) {
-      const { plan, report, blobs, notRecomputed } = await verifyRun(new RunFolder(dir), flags);
+      const { plan, report, blobs, notRecomputed, isExact } = await verifyRun(new RunFolder(dir), flags);
       const lines = [
         `${dir} is verified: plan ${plan}, ${count(report.rows.observed, 'row')}, ${count(blobs, 'blob')}.`,
-        ...notRecomputed.length
-          ? notRecomputed.map((note) => `  ${note}.`)
-          : ['  Its grades and report were recomputed, and match byte for byte.'],
+        `  ${recomputed(notRecomputed.length === 0, isExact)}`,
+        ...notRecomputed.map((note) => `  ${note}.`),
         ...report.valid ? [] : ['  The files are intact, but the report says that the run is not valid.'],
       ];
       await terminal.print(inert(`${lines.join('\n')}\n`));

@@ -3,7 +3,6 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { PASSWORD, start, valkey } from './testing/queue.ts';
 import {
   cli,
   completion,
@@ -20,6 +19,7 @@ import {
   unless,
   write,
 } from './testing/harness.ts';
+import { PASSWORD, start, valkey } from './testing/queue.ts';
 
 const needs = { ...unless('valkey-server'), timeout: 120_000 };
 const agents = { ...needs, ...unless('valkey-server', 'bwrap') };

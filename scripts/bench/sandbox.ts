@@ -3,12 +3,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
-import { openGenerator } from '../lib/generators/generator.ts';
-import { Blobs } from '../lib/records/blobs.ts';
+import { generatorOf } from '../lib/generators/generator.ts';
+import { Host } from '../lib/host/host.ts';
+import { scratchDir } from '../lib/host/scratch.ts';
 import { makePlan } from '../lib/plan/make-plan.ts';
 import { readStudy } from '../lib/plan/study-file.ts';
-import { Site } from '../lib/host/host.ts';
-import { scratchDir } from '../lib/host/scratch.ts';
+import { Blobs } from '../lib/records/blobs.ts';
 
 const TRIALS = Number(process.argv[2] ?? 100);
 
@@ -32,7 +32,8 @@ async function prepare(isolation: string, baseUrl?: string): Promise<[() => Prom
   writeFileSync(join(dir, 'study.json'), JSON.stringify(study));
   const { plan, pinner } = await makePlan(readStudy(dir)), [arm] = plan.arms;
   pinner.copyTo(blobs);
-  const [generator, setUp] = await timed(() => openGenerator(arm.generator, new Site(plan, blobs, dir), arm));
+  const host = new Host(plan, blobs, { studyDir: dir });
+  const [generator, setUp] = await timed(async () => await generatorOf(arm.generator).open(host, arm));
   const messages = [{ role: 'user', content: 'done' } as const];
   const request = {
     task: plan.cases[0],

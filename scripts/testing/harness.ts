@@ -1,7 +1,7 @@
 // What the tests share: study folders, the built command, and loopback stand-ins for a paid API.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import process from 'node:process';
@@ -12,10 +12,13 @@ import { scratchDir } from '../lib/host/scratch.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const DIST = process.env.ARMSLENGTH_DIST ?? join(ROOT, 'dist');
-/** The program itself: npm's launcher does not pass signals on. */
-export const DENO = String(execFileSync(join(ROOT, 'node_modules/.bin/deno'), ['eval', '-p', 'Deno.execPath()']))
-  .trim();
+/** The program itself: npm's launcher does not pass signals on. It puts the program here when it first runs. */
+export const DENO = join(ROOT, 'node_modules/deno/deno');
+if (!existsSync(DENO)) execFileSync(join(ROOT, 'node_modules/.bin/deno'), ['--version']);
 export const NODE = process.versions.deno ? which.sync('node') : process.execPath;
+
+/** Set in CI, where the long forms of the tests run. */
+export const SOAK = Boolean(process.env.ARMSLENGTH_SOAK);
 
 /** A test's `skip` option. CI installs every program, so there a missing one fails the test. */
 export const unless = (...programs) => {
@@ -51,6 +54,13 @@ export const cli = (cwd, args, options) =>
 export const read = (...path) => readFileSync(join(...path), 'utf8');
 export const readJson = (...path) => JSON.parse(read(...path));
 export const readLines = (...path) => read(...path).split('\n').slice(1, -1).map((line) => JSON.parse(line));
+
+/** Every file under a folder, with its contents. */
+export const snapshot = (dir) =>
+  Object.fromEntries(
+    readdirSync(dir, { recursive: true }).filter((name) => statSync(join(dir, name)).isFile())
+      .map((name) => [name, readFileSync(join(dir, name), 'latin1')]),
+  );
 
 /** Runs the study in `dir` into `dir/run`, and gives the result with its report. */
 export async function study(dir, flags = [], options) {

@@ -1,13 +1,13 @@
 // A run folder made from given rows, for tests and benchmarks of the views.
 import { join } from 'node:path';
-import { RunFolder } from '../lib/records/folder.ts';
-import { writeLog } from '../lib/records/log-writer.ts';
-import { freeze, PLAN_FORMAT } from '../lib/records/plan.ts';
-import { reportText } from '../lib/records/report.ts';
-import { type Row, ROWS_FORMAT } from '../lib/records/rows.ts';
-import { analyzeGrades } from '../lib/analyze/analyze.ts';
+import { saveReport, tallyGrades } from '../lib/analyze/analyze.ts';
 import { gradeRun } from '../lib/grade/grade.ts';
 import { scratchDir } from '../lib/host/scratch.ts';
+import { RunFolder } from '../lib/records/folder.ts';
+import { writeLog } from '../lib/records/log-writer.ts';
+import { freeze, onlyGrader, PLAN_FORMAT } from '../lib/records/plan.ts';
+import { ANALYSIS_METHOD } from '../lib/records/report.ts';
+import { type Row, ROWS_FORMAT } from '../lib/records/rows.ts';
 
 type Maker = (kase: number, arm: number, store: (text: string) => string) => Partial<Row> | undefined;
 
@@ -19,7 +19,8 @@ export async function madeRun(ids: string[], rowOf: Maker, arms = ['old', 'new']
     name: 'made',
     imported: 'a test',
     arms: arms.map((name) => ({ name, prompt: '', generator: { type: 'external' } })),
-    grader: { type: 'exact' },
+    graders: onlyGrader({ type: 'exact' }),
+    methods: { generators: arms.map(() => 'external/1'), graders: ['imported/1'], analysis: ANALYSIS_METHOD },
     cases: ids.map((id, at) => ({ id, stratum: at % 2 ? 'odd' : 'even', vars: {}, key: {} })),
     order: [...ids.keys()],
     pins: {},
@@ -40,7 +41,7 @@ export async function madeRun(ids: string[], rowOf: Maker, arms = ['old', 'new']
     },
   );
   await gradeRun(folder, frozen);
-  folder.saveReport(reportText(await analyzeGrades(await folder.readGrades(frozen))));
+  saveReport(folder, await tallyGrades(await folder.readGrades(frozen)));
   return dir;
 }
 

@@ -3,9 +3,9 @@ import type { LoopResult, Report } from '../records/report.ts';
 import { PARSED, type Tally } from './tally.ts';
 
 export function parsing(tally: Tally, arm: number): Report['arms'][0]['parsing'] {
-  const { roster, scores, parsed: known } = tally;
+  const { trialIndex, scores, parsed: known } = tally;
   let answers = 0, parsed = 0, parsedButWrong = 0, isKnown = false;
-  for (let trial = arm; trial < roster.size; trial += roster.plan.arms.length) {
+  for (let trial = arm; trial < trialIndex.size; trial += trialIndex.plan.arms.length) {
     if (Number.isNaN(scores.values[trial])) continue;
     answers++;
     isKnown ||= known[trial] !== PARSED.unknown;
@@ -18,13 +18,13 @@ export function parsing(tally: Tally, arm: number): Report['arms'][0]['parsing']
 }
 
 export function loopResult(tally: Tally, arm: number): LoopResult | undefined {
-  const { roster, scores: { values } } = tally, { loop } = roster.plan.arms[arm];
+  const { trialIndex, scores: { values } } = tally, { loop } = trialIndex.plan.arms[arm];
   if (!loop) return undefined;
   const none = { fixed: 0, broken: 0, cosmetic: 0, stillWrong: 0 };
   const total = { from: loop.from, changed: 0, ...none }, byCode = new Map<string, LoopResult['credit'][0]>();
   for (const [trial, codes] of tally.revised) {
     const start = tally.startOf(trial)!;
-    if (roster.armAt(trial) !== arm || Number.isNaN(values[trial] + values[start])) continue;
+    if (trialIndex.armAt(trial) !== arm || Number.isNaN(values[trial] + values[start])) continue;
     const before = tally.outcome(start) === 'correct', after = tally.outcome(trial) === 'correct';
     const fate = before ? after ? 'cosmetic' : 'broken' : after ? 'fixed' : 'stillWrong';
     total.changed++;

@@ -1,17 +1,24 @@
-import { type Amendment, UNSCORED } from '../records/grades.ts';
-import type { Plan } from '../records/plan.ts';
-import { type Report, REPORT_FORMAT } from '../records/report.ts';
+import { generatorOf, isAgent } from '../generators/generator.ts';
+import { amend, type Amendment } from '../records/amendment.ts';
+import { UNSCORED } from '../records/grades.ts';
+import type { Frozen, Plan } from '../records/plan.ts';
+import { type Facts, type Report, REPORT_FORMAT } from '../records/report.ts';
 import { addSpend } from '../records/spend.ts';
-import { sightings } from './audit.ts';
-import { caveats } from '../render/caveats.ts';
+import { joinMethods } from '../records/versions.ts';
+import { leakFinding } from './audit.ts';
 import { loopResult, parsing } from './loops.ts';
 import { armResult, comparisons } from './results.ts';
-import { StopWatch } from './scores.ts';
+import { StoppingScan } from './scores.ts';
 import type { Tally } from './tally.ts';
 import { usageOf } from './usage.ts';
 
-/** Raise it whenever the same grades could give a report with other bytes. */
-export const ANALYSIS_METHOD = 'paired/1';
+export interface TalliedGrades {
+  frozen: Frozen;
+  tally: Tally;
+  /** The hash of grades.jsonl. */
+  hash: string;
+  amendment?: Amendment;
+}
 
 function byStratum({ cases }: Plan, order: number[]): [string, number[]][] {
   const groups = new Map<string, number[]>();
@@ -30,6 +37,7 @@ function describeArm(tally: Tally, at: number): Report['arms'][0] {
   return {
     ...armResult(tally, [...plan.cases.keys()], at, spend),
     generator: plan.imported ? 'imported' : generator.type,
+    replayed: !plan.imported && generatorOf(generator).answers === 'recorded' || undefined,
     models: [...models].sort(),
     tools: Object.fromEntries(Object.entries(tools).map(([name, program]) => [name, plan.pins.programs[program]])),
     diagnostics: plan.diagnostics && Object.fromEntries(classes.map((name) => [name, diagnostics?.get(name) ?? 0])),
@@ -39,19 +47,36 @@ function describeArm(tally: Tally, at: number): Report['arms'][0] {
   };
 }
 
+function factsOf({ plan, arms, reasons, conflicts, unplanned }: Tally): Facts {
+  const ran = plan.imported ? [] : plan.arms, { isolation, sandbox } = plan;
+  return {
+    imported: plan.imported,
+    stopEarly: plan.stopEarly,
+    budget: plan.budget,
+    env: plan.env,
+    live: ran.some(({ generator }) => generatorOf(generator).answers === 'live'),
+    agents: ran.some(isAgent) ? { isolation, hosts: sandbox?.hosts ?? [] } : undefined,
+    reasons,
+    conflicts,
+    toolCrashes: arms.map(({ crashes }) => crashes),
+    unplannedGrading: unplanned && { planned: joinMethods(plan.methods.graders), ...unplanned },
+  };
+}
+
 /** The report, as a function of the grades alone. */
-export function buildReport(tally: Tally, hashes: { plan: string; input: string }, amendment?: Amendment): Report {
+export function buildReport({ frozen, tally, hash, amendment }: TalliedGrades, method: string): Report {
   const { plan } = tally;
-  const watch = plan.stopEarly ? new StopWatch(tally.scores).advance() : undefined;
+  const notes = (kind: string): string[] => tally.notes.filter((note) => note.kind === kind).map(({ text }) => text);
+  const scan = plan.stopEarly ? new StoppingScan(tally.scores).advance() : undefined;
   // Only early stopping depends on the running order, and the cases' own order is far quicker to walk.
-  const needed = watch ? plan.order.slice(0, watch.taken) : [...plan.cases.keys()];
+  const needed = scan ? plan.order.slice(0, scan.taken) : [...plan.cases.keys()];
   tally.setAside(plan.order.slice(needed.length));
 
   const arms = plan.arms.map((_, at) => describeArm(tally, at));
   const total = (outcome: keyof Report['arms'][0]['outcomes']): number =>
     arms.reduce((sum, arm) => sum + arm.outcomes[outcome], 0);
   const malformed = [...tally.malformed].filter((trial) => tally.outcome(trial) === 'error').length;
-  const [expected, missing, unneeded] = [tally.roster.size, total('missing'), total('unneeded')];
+  const [expected, missing, unneeded] = [tally.trialIndex.size, total('missing'), total('unneeded')];
   const strata = byStratum(plan, needed).map(([name, cases]) => ({
     name,
     cases: cases.length,
@@ -70,38 +95,44 @@ export function buildReport(tally: Tally, hashes: { plan: string; input: string 
     })),
   }));
 
-  const report: Omit<Report, 'limits'> = {
+  return {
     format: REPORT_FORMAT,
-    method: ANALYSIS_METHOD,
-    ...hashes,
+    method,
+    plan: frozen.hash,
+    input: hash,
     name: plan.name,
     question: plan.question,
-    valid: !plan.smoke && UNSCORED.every((outcome) => total(outcome) === 0) && !arms.some(sightings),
-    preregistered: !plan.imported && !amendment,
+    valid: !plan.smoke && UNSCORED.every((outcome) => total(outcome) === 0) && !arms.some(leakFinding),
+    preregistered: !plan.imported && !amendment && !tally.unplanned,
     exploratory: amendment?.name,
     smoke: plan.smoke,
     design: {
       cases: plan.cases.length,
       repeats: plan.repeats,
-      grader: plan.imported ? 'imported' : (amendment?.grader ?? plan.grader).type,
+      grader: plan.imported ? 'imported' : amend(plan, amendment).graders.map(({ name }) => name).join(', '),
       margin: plan.margin,
     },
+    stopped: unneeded ? 'decided' : undefined,
     stoppedAfter: unneeded ? needed.length : undefined,
     rows: {
       expected,
       observed: expected - missing - malformed - unneeded,
       missing,
       malformed,
-      unneeded: watch && unneeded,
+      unneeded: scan && unneeded,
     },
     arms,
-    comparisons: comparisons(tally, needed, { nearMisses: true }),
+    comparisons: comparisons(tally, needed, { nearMisses: true }).map((comparison) => ({
+      ...comparison,
+      decision: { measure: 'correct', scope: 'similar', verdict: comparison.verdict },
+    })),
     strata,
     capabilities,
     nearMisses: tally.nearMisses,
     usage: usageOf(tally.arms.reduce((sum, { spend }) => addSpend(sum, spend), {})),
     judging: tally.judging && usageOf(tally.judging),
-    departures: tally.notes.filter(({ kind }) => kind === 'departure').map(({ text }) => text),
+    departures: notes('departure'),
+    limits: [...new Set(notes('limit'))],
+    facts: factsOf(tally),
   };
-  return { ...report, limits: caveats(report, tally) };
 }

@@ -13,7 +13,7 @@ import { changeIn, usageOf } from './usage.ts';
 const MOVED_LISTED = 100;
 
 export function armResult(tally: Tally, cases: number[], arm: number, spend?: Spend): ArmResult {
-  const { roster, scores, plan } = tally;
+  const { trialIndex, scores, plan } = tally;
   const outcomes = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as Record<Outcome, number>;
   const isCompared = (kase: number): boolean =>
     arm > 0 ? scores.isPaired(kase, arm) : plan.arms.some((_, other) => other > 0 && scores.isPaired(kase, other));
@@ -23,7 +23,7 @@ export function armResult(tally: Tally, cases: number[], arm: number, spend?: Sp
   for (const kase of cases) {
     const counts = hasPairs ? isCompared(kase) : supports(plan.arms[arm], plan.cases[kase]);
     for (let repeat = 0; repeat < plan.repeats; repeat++) {
-      const trial = roster.at(kase, arm, repeat), outcome = tally.outcome(trial);
+      const trial = trialIndex.at(kase, arm, repeat), outcome = tally.outcome(trial);
       outcomes[outcome]++;
       if (counts && !Number.isNaN(scores.values[trial])) scored++;
       if (counts && outcome === 'correct') correct++;
@@ -37,10 +37,10 @@ export function armResult(tally: Tally, cases: number[], arm: number, spend?: Sp
 }
 
 function pairTable(tally: Tally, cases: number[], arm: number): Comparison['pairs'] {
-  const { roster, scores: { values } } = tally, table = { both: 0, gained: 0, lost: 0, neither: 0 };
+  const { trialIndex, scores: { values } } = tally, table = { both: 0, gained: 0, lost: 0, neither: 0 };
   for (const kase of cases) {
-    for (let repeat = 0; repeat < roster.plan.repeats; repeat++) {
-      const first = roster.at(kase, 0, repeat), second = first + arm;
+    for (let repeat = 0; repeat < trialIndex.plan.repeats; repeat++) {
+      const first = trialIndex.at(kase, 0, repeat), second = first + arm;
       if (Number.isNaN(values[first] + values[second])) continue;
       const before = tally.outcome(first) === 'correct', after = tally.outcome(second) === 'correct';
       table[before ? after ? 'both' : 'lost' : after ? 'gained' : 'neither']++;
@@ -52,7 +52,7 @@ function pairTable(tally: Tally, cases: number[], arm: number): Comparison['pair
 function withNearMissesCounted({ scores, nearTrials }: Tally): Scores {
   const values = scores.values.slice();
   for (const trial of nearTrials) values[trial] = 1;
-  return new Scores(scores.roster, values);
+  return new Scores(scores.trialIndex, values);
 }
 
 /** Under early stopping, `cases` must be in the order that they ran. */

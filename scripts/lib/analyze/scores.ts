@@ -1,28 +1,28 @@
 import { supports } from '../records/plan.ts';
-import type { Roster } from '../records/trial-index.ts';
+import type { TrialIndex } from '../records/trial-index.ts';
 import type { Differences } from './stats/compare.ts';
 import { Stopper } from './stats/stopping.ts';
 
 /** One number for each trial, NaN where there is none. */
 export class Scores {
-  readonly roster: Roster;
+  readonly trialIndex: TrialIndex;
   readonly values: Float64Array;
 
-  constructor(roster: Roster, values: Float64Array = new Float64Array(roster.size).fill(NaN)) {
-    this.roster = roster;
+  constructor(trialIndex: TrialIndex, values: Float64Array = new Float64Array(trialIndex.size).fill(NaN)) {
+    this.trialIndex = trialIndex;
     this.values = values;
   }
 
   isPaired(kase: number, arm: number): boolean {
-    const { arms, cases } = this.roster.plan;
+    const { arms, cases } = this.trialIndex.plan;
     return supports(arms[0], cases[kase]) && supports(arms[arm], cases[kase]);
   }
 
   /** A case's mean over its scored repeats. */
   mean(kase: number, arm: number): number {
     let sum = 0, count = 0;
-    for (let repeat = 0; repeat < this.roster.plan.repeats; repeat++) {
-      const value = this.values[this.roster.at(kase, arm, repeat)];
+    for (let repeat = 0; repeat < this.trialIndex.plan.repeats; repeat++) {
+      const value = this.values[this.trialIndex.at(kase, arm, repeat)];
       if (Number.isNaN(value)) continue;
       sum += value;
       count++;
@@ -32,12 +32,12 @@ export class Scores {
 
   /** For each case, the arm's mean minus the baseline's: as observed, and with its gaps filled each way. */
   differences(cases: ArrayLike<number>, arm: number): Differences {
-    const { roster, values } = this, { repeats } = roster.plan;
+    const { trialIndex, values } = this, { repeats } = trialIndex.plan;
     const [observed, low, high] = [0, 0, 0].map(() => new Float64Array(cases.length));
     for (let at = 0; at < cases.length; at++) {
       let pairs = 0;
       for (let repeat = 0; repeat < repeats; repeat++) {
-        const a = values[roster.at(cases[at], 0, repeat)], b = values[roster.at(cases[at], arm, repeat)];
+        const a = values[trialIndex.at(cases[at], 0, repeat)], b = values[trialIndex.at(cases[at], arm, repeat)];
         const lacksA = Number.isNaN(a), lacksB = Number.isNaN(b);
         low[at] += (lacksB ? 0 : b) - (lacksA ? 1 : a);
         high[at] += (lacksB ? 1 : b) - (lacksA ? 0 : a);
@@ -54,7 +54,7 @@ export class Scores {
 }
 
 /** Walks the cases in the plan's order until the stopping rule is met. The runner and the analysis share it. */
-export class StopWatch {
+export class StoppingScan {
   /** How many cases have been taken. */
   taken = 0;
   stopped = false;
@@ -63,11 +63,11 @@ export class StopWatch {
 
   constructor(scores: Scores) {
     this.#scores = scores;
-    this.#stopper = new Stopper(scores.roster.plan.arms.length - 1, scores.roster.plan.margin);
+    this.#stopper = new Stopper(scores.trialIndex.plan.arms.length - 1, scores.trialIndex.plan.margin);
   }
 
   advance(isReady: (kase: number) => boolean = () => true): this {
-    const scores = this.#scores, { order, arms } = scores.roster.plan;
+    const scores = this.#scores, { order, arms } = scores.trialIndex.plan;
     while (!this.stopped && this.taken < order.length && isReady(order[this.taken])) {
       const kase = order[this.taken++];
       this.stopped = this.#stopper.add(

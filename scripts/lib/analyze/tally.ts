@@ -1,10 +1,11 @@
 import type { ArmAudit } from '../records/audit.ts';
-import { type Grade, type GradesRecord, type Outcome, OUTCOMES, scoreOf } from '../records/grades.ts';
+import { type Grade, type GradesRecord, isUnscored, type Outcome, OUTCOMES, scoreOf } from '../records/grades.ts';
 import type { Plan } from '../records/plan.ts';
 import type { Report } from '../records/report.ts';
-import { Roster } from '../records/trial-index.ts';
 import type { Note } from '../records/rows.ts';
 import { addSpend, type Spend, tokensOf } from '../records/spend.ts';
+import { TrialIndex } from '../records/trial-index.ts';
+import { clip } from '../words.ts';
 import { addAudit } from './audit.ts';
 import { Scores } from './scores.ts';
 
@@ -26,7 +27,7 @@ export interface ArmTally {
 /** All that the report needs of the grades, in a few bytes for each row. */
 export class Tally {
   readonly plan: Plan;
-  readonly roster: Roster;
+  readonly trialIndex: TrialIndex;
   readonly scores: Scores;
   readonly tokens: Scores;
   readonly seconds: Scores;
@@ -40,17 +41,19 @@ export class Tally {
   readonly revised = new Map<number, string[]>();
   readonly notes: Note[] = [];
   /** The first reason given for each kind of unscored row. */
-  readonly reasons = new Map<Outcome, string>();
+  readonly reasons: Partial<Record<Outcome, string>> = {};
+  /** The rows that were graded by another method than the planned one. */
+  unplanned?: { used: string; rows: number };
   conflicts = 0;
   judging?: Spend;
   readonly #outcomes: Uint8Array;
 
   constructor(plan: Plan) {
     this.plan = plan;
-    this.roster = new Roster(plan);
-    [this.scores, this.tokens, this.seconds] = [0, 0, 0].map(() => new Scores(this.roster));
-    this.parsed = new Uint8Array(this.roster.size);
-    this.#outcomes = new Uint8Array(this.roster.size).fill(CODES.get('missing')!);
+    this.trialIndex = new TrialIndex(plan);
+    [this.scores, this.tokens, this.seconds] = [0, 0, 0].map(() => new Scores(this.trialIndex));
+    this.parsed = new Uint8Array(this.trialIndex.size);
+    this.#outcomes = new Uint8Array(this.trialIndex.size).fill(CODES.get('missing')!);
     this.arms = plan.arms.map(() => ({ spend: {}, spendByStratum: new Map(), models: new Set(), crashes: 0 }));
   }
 
@@ -58,15 +61,15 @@ export class Tally {
 
   /** The trial of the same case and repeat that a loop's trial started from. */
   startOf(trial: number): number | undefined {
-    const arm = this.roster.armAt(trial), { loop } = this.plan.arms[arm];
+    const arm = this.trialIndex.armAt(trial), { loop } = this.plan.arms[arm];
     return loop && trial - arm + this.plan.arms.findIndex(({ name }) => name === loop.from);
   }
 
   add(record: GradesRecord, place: () => string): void {
     if (record.type === 'note') return void this.notes.push(record);
     if (record.type === 'judging') return void (this.judging = record.spend);
-    const trial = this.roster.admit(record, place);
-    this.roster.settle(trial);
+    const trial = this.trialIndex.admit(record, place);
+    this.trialIndex.settle(trial);
     this.#outcomes[trial] = CODES.get(record.outcome)!;
     this.scores.values[trial] = scoreOf(record);
     this.#charge(trial, record);
@@ -74,7 +77,7 @@ export class Tally {
   }
 
   #charge(trial: number, { spend, models, diagnostics }: Grade): void {
-    const arm = this.arms[this.roster.armAt(trial)], { stratum } = this.plan.cases[this.roster.caseAt(trial)];
+    const arm = this.arms[this.trialIndex.armAt(trial)], { stratum } = this.plan.cases[this.trialIndex.caseAt(trial)];
     addSpend(arm.spend, spend);
     if (stratum !== undefined) arm.spendByStratum.set(stratum, addSpend(arm.spendByStratum.get(stratum) ?? {}, spend));
     if (spend?.inputTokens !== undefined && spend.outputTokens !== undefined) {
@@ -91,15 +94,15 @@ export class Tally {
     const { outcome, detail, near, loop } = grade;
     if (grade.malformed) this.malformed.add(trial);
     if (grade.conflict) this.conflicts++;
-    if (grade.toolCrashed) this.arms[this.roster.armAt(trial)].crashes++;
+    if (grade.toolCrashed) this.arms[this.trialIndex.armAt(trial)].crashes++;
     if (grade.audit) {
-      const arm = this.arms[this.roster.armAt(trial)];
+      const arm = this.arms[this.trialIndex.armAt(trial)];
       arm.audit = addAudit(arm.audit, grade.audit, grade);
     }
     if (grade.parsed !== undefined) this.parsed[trial] = grade.parsed ? PARSED.yes : PARSED.no;
-    if (detail && Number.isNaN(this.scores.values[trial]) && !this.reasons.has(outcome)) {
-      this.reasons.set(outcome, detail);
-    }
+    if (detail && isUnscored(outcome)) this.reasons[outcome] ??= clip(detail.replace(/\s+/g, ' '), 300);
+    const used = grade.method ?? (grade.results && Object.values(grade.results).find(({ method }) => method)?.method);
+    if (used) this.unplanned = { used, rows: (this.unplanned?.rows ?? 0) + 1 };
     if (loop) {
       const start = this.startOf(trial) ?? trial;
       this.parsed[start] ||= loop.parsedBefore ? PARSED.yes : PARSED.no;
@@ -108,14 +111,14 @@ export class Tally {
     if (!near) return;
     if (near.cited) this.nearTrials.push(trial);
     if (this.nearMisses.count++ >= NEAR_MISSES_LISTED) return;
-    const key = this.plan.cases[this.roster.caseAt(trial)].key.answer ?? '';
-    this.nearMisses.rows.push({ ...this.roster.idAt(trial), answer: near.answer, key });
+    const key = this.plan.cases[this.trialIndex.caseAt(trial)].key.answer ?? '';
+    this.nearMisses.rows.push({ ...this.trialIndex.idAt(trial), answer: near.answer, key });
   }
 
   /** Sets aside the rows of cases that come after the stopping point. Their spend still counts. */
   setAside(cases: number[]): void {
     for (const kase of cases) {
-      const [from, to] = [this.roster.at(kase, 0, 0), this.roster.at(kase + 1, 0, 0)];
+      const [from, to] = [this.trialIndex.at(kase, 0, 0), this.trialIndex.at(kase + 1, 0, 0)];
       this.#outcomes.fill(CODES.get('unneeded')!, from, to);
       this.scores.values.fill(NaN, from, to);
     }

@@ -19,7 +19,7 @@ export const usageOf = (spend: Spend = {}): Usage => ({
 
 /** The paired change in what a row uses. A loop's answer also costs the answer that it starts from. */
 export function changeIn(amounts: Scores, cases: number[], arm: number): Change {
-  const { arms } = amounts.roster.plan;
+  const { arms } = amounts.trialIndex.plan;
   const from = arms.findIndex(({ name }) => name === arms[arm].loop?.from);
   const before: number[] = [], changes: number[] = [];
   for (const kase of cases) {

@@ -2,21 +2,20 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { badInput } from '../errors.ts';
-import { keyProblem } from '../graders/keys.ts';
-import { amend } from '../grade/row-grader.ts';
-import { LIMITS } from '../limits.ts';
-import type { RunFolder } from '../records/folder.ts';
-import type { Amendment } from '../records/grades.ts';
-import type { Plan } from '../records/plan.ts';
-import { GraderSpec, Name } from '../records/settings.ts';
-import { isFields, readEntries } from '../input/entries.ts';
-import { pinGrader } from '../plan/generators.ts';
+import { factsOf, graderOf, GraderSpec, keyProblem } from '../graders/grader.ts';
 import { Pinner } from '../host/pinner.ts';
+import { isFields, readEntries } from '../input/entries.ts';
 import { readText } from '../input/text.ts';
 import { Id, listOf } from '../input/typed.ts';
 import { validate } from '../input/validate.ts';
 import { Yaml } from '../input/yaml.ts';
+import { LIMITS } from '../limits.ts';
+import { amend, type Amendment } from '../records/amendment.ts';
+import type { RunFolder } from '../records/folder.ts';
+import type { Plan } from '../records/plan.ts';
+import { Name } from '../records/settings.ts';
 import { quoted, suggest } from '../words.ts';
+import { newerMethods } from './newer-methods.ts';
 
 export interface Regrading {
   name: string;
@@ -58,16 +57,16 @@ export async function readAmendment(asked: Regrading, folder: RunFolder, plan: P
     const given = new Yaml(isFile ? readText(asked.grader, LIMITS.studyBytes) : asked.grader, '--grader').value();
     const pinner = new Pinner(folder.studyDir() ?? '.');
     const spec = validate(GraderSpec, typeof given === 'string' ? { type: given } : given, '--grader');
-    amendment.grader = await pinGrader(pinner, spec, '--grader');
+    amendment.grader = await graderOf(spec).pin(pinner, '--grader');
     amendment.pins = pinner.pins;
     pinner.copyTo(folder.blobs);
-  } else if (!amendment.aliases.length) {
+  } else if (!amendment.aliases.length && !newerMethods(plan).length) {
     throw badInput('say what to grade differently, with --grader, --alias or --aliases');
   }
 
-  const amended = amend(plan, amendment);
+  const amended = amend(plan, amendment), graders = factsOf(amended.graders);
   for (const kase of amended.cases) {
-    const problem = keyProblem(amended.grader, { ...kase, key: { ...kase.key, stale: undefined } });
+    const problem = keyProblem(graders, { ...kase, key: { ...kase.key, stale: undefined } });
     if (problem) throw badInput(`case ${quoted(kase.id)} ${problem}`);
   }
   return amendment;

@@ -1,24 +1,24 @@
 import { availableParallelism } from 'node:os';
-import { CallFailure } from '../generators/types.ts';
 import { looksCrashed } from '../grade/diagnostics.ts';
-import { type Arm, type Case, filesFor, supports } from '../records/plan.ts';
+import { CallFailure } from '../host/call-failure.ts';
+import { Limiter } from '../host/limiter.ts';
 import { BareStudySpec } from '../plan/schema.ts';
 import { readStudy } from '../plan/study-file.ts';
+import { type Arm, type Case, filesFor, supports } from '../records/plan.ts';
 import { fill } from '../records/template.ts';
 import { gatherContext } from '../run/context.ts';
-import { openValidator } from '../validators/command.ts';
-import { Limiter } from '../host/limiter.ts';
+import { openValidator } from '../validators/validator.ts';
 import { quoted } from '../words.ts';
 import { planNotes } from './plan-notes.ts';
-import { type Rehearsal, rehearse, withoutArms } from './scratch-study.ts';
+import { type ScratchStudy, withoutArms, withScratchStudy } from './scratch-study.ts';
 
 const spaced = (text: string): string => text.replace(/\s+/g, ' ').trim().normalize();
 
-function evidenceProblems({ site, plan }: Rehearsal, arm: Arm, kase: Case): string[] {
+function evidenceProblems({ host, plan }: ScratchStudy, arm: Arm, kase: Case): string[] {
   const files = kase.key.evidence && filesFor(plan, arm, kase);
   return (kase.key.evidence ?? []).flatMap(({ file, quote }) => {
     if (!Object.hasOwn(files!, file)) return `its evidence ${quoted(file)} is not among its files`;
-    const holds = !quote || spaced(site.blobs.text(files![file].sha256)).includes(spaced(quote));
+    const holds = !quote || spaced(host.blobs.text(files![file].sha256)).includes(spaced(quote));
     return holds ? [] : `${file} does not hold its quote ${quoted(quote)}`;
   });
 }
@@ -30,24 +30,16 @@ function leakProblems(arm: Arm, task: Case): string[] {
   return leaks ? ['its prompt contains its reference'] : [];
 }
 
-async function keyProblems({ grader, plan }: Rehearsal, arm: Arm, kase: Case): Promise<string[]> {
-  const { answer, checks } = kase.key;
-  if (plan.grader.type !== 'command' || checks) return await grader?.check?.(kase, arm) ?? [];
-  if (answer === undefined) return [];
-  const { outcome, detail } = await grader!.grade({ answer }, kase, arm);
-  return outcome === 'ungradable' ? [`its own answer is ungradable: ${detail}`] : [];
-}
-
 /** Tries the commands that an arm runs whatever the case: its validator and its MCP servers. */
-async function armProblems({ site, plan }: Rehearsal, arm: Arm): Promise<string[]> {
+async function armProblems({ host, plan }: ScratchStudy, arm: Arm): Promise<string[]> {
   const kase = plan.cases.find((one) => supports(arm, one));
   if (!kase) return [];
   const { key: { reference, answer = '' }, ...task } = kase;
-  const validator = arm.loop && await openValidator(site, arm);
+  const validator = arm.loop && await openValidator(host, arm);
   try {
     await validator?.validate({ answer: typeof reference === 'string' ? reference : answer }, task);
     if (Object.keys(arm.mcp).length) {
-      await (await import('../run/mcp-servers.ts')).withServers(site, arm, task, async () => {});
+      await (await import('../run/mcp-servers.ts')).withServers(host, arm, task, async () => {});
     }
     return [];
   } catch (error) {
@@ -58,25 +50,25 @@ async function armProblems({ site, plan }: Rehearsal, arm: Arm): Promise<string[
   }
 }
 
-async function contextProblem({ site, plan }: Rehearsal, arm: Arm, kase: Case): Promise<string | undefined> {
+async function contextProblem({ host, plan }: ScratchStudy, arm: Arm, kase: Case): Promise<string | undefined> {
   // Each run's `output` is the text itself here, since nothing is stored.
-  const { runs, error } = await gatherContext(site, arm, kase, (output) => output);
+  const { runs, error } = await gatherContext(host, arm, kase, (output) => output);
   const crashed = plan.diagnostics && runs.find(({ exit, output }) => looksCrashed(exit, output));
   return error ??
     (crashed && `"${crashed.id}" exited with ${crashed.exit} and printed no JSON: ${quoted(crashed.output)}`);
 }
 
-async function caseProblems(rehearsal: Rehearsal, kase: Case): Promise<string[]> {
-  const { plan } = rehearsal, problems = new Set<string>(), graded = new Set<string>();
+async function caseProblems(scratch: ScratchStudy, kase: Case): Promise<string[]> {
+  const { plan } = scratch, problems = new Set<string>(), graded = new Set<string>();
   for (const arm of plan.arms.filter((one) => supports(one, kase))) {
     const gradedWith = JSON.stringify([arm.engineScript, arm.tools, kase.key.checks && arm.files]);
     const found = [
-      ...evidenceProblems(rehearsal, arm, kase),
+      ...evidenceProblems(scratch, arm, kase),
       ...leakProblems(arm, kase),
-      ...(graded.has(gradedWith) ? [] : await keyProblems(rehearsal, arm, kase)),
+      ...(graded.has(gradedWith) ? [] : await scratch.grader?.check?.(kase, arm) ?? []),
     ];
     graded.add(gradedWith);
-    const error = !arm.loop && await contextProblem(rehearsal, arm, kase);
+    const error = !arm.loop && await contextProblem(scratch, arm, kase);
     for (const problem of error ? [...found, `in arm ${quoted(arm.name)}, ${error}`] : found) problems.add(problem);
   }
   return [...problems].map((problem) => `case ${quoted(kase.id)}: ${problem}`);
@@ -88,12 +80,12 @@ export function checkStudy(
   say: (text: string) => void,
 ): Promise<{ cases: number; problems: string[] }> {
   const study = readStudy(target, BareStudySpec);
-  return rehearse(study.spec.arms.length ? readStudy(target) : withoutArms(study), say, async (rehearsal) => {
-    if (study.spec.arms.length) planNotes(rehearsal.planned).forEach(say);
-    const { arms, cases } = rehearsal.plan, limiter = new Limiter(2 * availableParallelism());
+  return withScratchStudy(study.spec.arms.length ? readStudy(target) : withoutArms(study), say, async (scratch) => {
+    if (study.spec.arms.length) (await planNotes(scratch.planned)).forEach(say);
+    const { arms, cases } = scratch.plan, limiter = new Limiter(2 * availableParallelism());
     const problems = await Promise.all([
-      ...arms.map((arm) => limiter.run(() => armProblems(rehearsal, arm))),
-      ...cases.map((kase) => limiter.run(() => caseProblems(rehearsal, kase))),
+      ...arms.map((arm) => limiter.run(() => armProblems(scratch, arm))),
+      ...cases.map((kase) => limiter.run(() => caseProblems(scratch, kase))),
     ]);
     return { cases: cases.length, problems: problems.flat() };
   });

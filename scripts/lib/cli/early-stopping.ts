@@ -1,32 +1,39 @@
-import { Scores, StopWatch } from '../analyze/scores.ts';
-import type { Marker } from '../grade/row-grader.ts';
+import { Scores, StoppingScan } from '../analyze/scores.ts';
+import { RowGrader } from '../grade/row-grader.ts';
+import type { RunFolder } from '../records/folder.ts';
 import { scoreOf } from '../records/grades.ts';
-import type { Plan } from '../records/plan.ts';
-import { Roster } from '../records/trial-index.ts';
+import type { Frozen } from '../records/plan.ts';
 import type { Row } from '../records/rows.ts';
+import { TrialIndex } from '../records/trial-index.ts';
+import type { StoppingRule } from '../run/run.ts';
 
-/** Grades rows as they end, for early stopping. The runner hears only whether to stop. */
-export class Monitor {
-  readonly #marker: Marker;
+/** Grades rows as they end, to tell when a study may stop. The grade stage later reuses what a program said. */
+export class EarlyStopping implements StoppingRule {
+  readonly #rowGrader: RowGrader;
   readonly #scores: Scores;
-  readonly #watch: StopWatch;
+  readonly #scan: StoppingScan;
   readonly #rowsSeen: Uint32Array;
   #grading: Promise<void> = Promise.resolve();
 
-  constructor(plan: Plan, marker: Marker) {
-    this.#marker = marker;
-    this.#scores = new Scores(new Roster(plan));
-    this.#watch = new StopWatch(this.#scores);
+  private constructor(rowGrader: RowGrader) {
+    const { plan } = rowGrader;
+    this.#rowGrader = rowGrader;
+    this.#scores = new Scores(new TrialIndex(plan));
+    this.#scan = new StoppingScan(this.#scores);
     this.#rowsSeen = new Uint32Array(plan.cases.length);
   }
 
+  static async open(folder: RunFolder, frozen: Frozen): Promise<EarlyStopping> {
+    return new EarlyStopping(await RowGrader.open(folder, frozen));
+  }
+
   see(row: Row): void {
-    const { roster, values } = this.#scores, { arms, repeats } = roster.plan;
-    const trial = roster.find(row)!;
+    const { trialIndex, values } = this.#scores, { arms, repeats } = trialIndex.plan;
+    const trial = trialIndex.find(row)!;
     this.#grading = this.#grading.then(async () => {
-      values[trial] = scoreOf(await this.#marker.grade(row, roster.plan.cases[roster.caseAt(trial)]));
-      this.#rowsSeen[roster.caseAt(trial)]++;
-      this.#watch.advance((kase) => this.#rowsSeen[kase] === arms.length * repeats);
+      values[trial] = scoreOf(await this.#rowGrader.grade(row, trialIndex.plan.cases[trialIndex.caseAt(trial)]));
+      this.#rowsSeen[trialIndex.caseAt(trial)]++;
+      this.#scan.advance((kase) => this.#rowsSeen[kase] === arms.length * repeats);
     });
     // The failure is raised by `shouldStop`.
     this.#grading.catch(() => {});
@@ -34,6 +41,11 @@ export class Monitor {
 
   shouldStop = async (): Promise<boolean> => {
     await this.#grading;
-    return this.#watch.stopped;
+    return this.#scan.stopped;
   };
+
+  async close(): Promise<void> {
+    await this.#grading.catch(() => {});
+    await this.#rowGrader.close();
+  }
 }

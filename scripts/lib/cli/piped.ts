@@ -3,13 +3,13 @@ import { copyFileSync, cpSync, createReadStream, createWriteStream, existsSync }
 import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { badInput, tampered } from '../errors.ts';
+import { scratchDir } from '../host/scratch.ts';
 import { LIMITS } from '../limits.ts';
 import { hashFile } from '../records/canonical.ts';
 import { defaultFolder, RunFolder } from '../records/folder.ts';
 import { LogReader } from '../records/log-reader.ts';
-import { type Frozen, thaw } from '../records/plan.ts';
+import { type Frozen, parsePlan } from '../records/plan.ts';
 import { ROWS_FORMAT, RowsRecord } from '../records/rows.ts';
-import { scratchDir } from '../host/scratch.ts';
 import type { Terminal } from './command.ts';
 
 export function stdinOf({ io: { stdin } }: Terminal, artifact: string): AsyncIterable<Buffer> {
@@ -53,7 +53,7 @@ export async function pipedPlan(terminal: Terminal, out?: string): Promise<[RunF
   }
   const text = Buffer.concat(chunks).toString().trim();
   if (!text) throw badInput('stdin is empty; give a run folder, or pipe plan.json in');
-  const frozen = thaw(text, 'stdin'), folder = folderOf(frozen, out);
+  const frozen = parsePlan(text, 'stdin'), folder = folderOf(frozen, out);
   if (folder) return [folder, frozen];
   throw badInput(
     `${

@@ -1,9 +1,12 @@
 // What --dry-run shows.
-import type { Blobs } from '../records/blobs.ts';
+import { mostCalls, sizeOf, trialsOf } from '../generators/calls.ts';
+import { generatorOf, isAgent } from '../generators/generator.ts';
+import { openingMessages } from '../generators/prompt.ts';
+import { scratchDir } from '../host/scratch.ts';
+import type { Planned } from '../plan/make-plan.ts';
+import { Blobs } from '../records/blobs.ts';
 import { type Plan, supports } from '../records/plan.ts';
 import { meter } from '../records/spend.ts';
-import { mostCalls, sizeOf, trialsOf } from '../generators/calls.ts';
-import { openingMessages } from '../generators/prompt.ts';
 import { dollars } from '../render/phrases.ts';
 import { clip, count, inert } from '../words.ts';
 
@@ -14,10 +17,10 @@ export function preview(plan: Plan, blobs: Blobs): string {
     const cases = plan.order.map((at) => plan.cases[at]).filter((kase) => supports(arm, kase)).slice(0, SAMPLE);
     const prompts = cases.map((kase) => openingMessages(plan, blobs, arm, kase));
     const chars = prompts.flat().reduce((sum, { content }) => sum + content.length, 0) / (cases.length || 1);
-    const calls = trialsOf(plan, arm) * mostCalls(arm), cap = 'maxTokens' in arm.generator && arm.generator.maxTokens;
+    const calls = trialsOf(plan, arm) * mostCalls(arm), cap = generatorOf(arm.generator).maxTokens;
     const inputTokens = Math.ceil(calls * chars / CHARS_PER_TOKEN),
       outputTokens = calls * (cap || ASSUMED_OUTPUT_TOKENS);
-    const { costUsd } = meter({ inputTokens, outputTokens }, arm.generator.type === 'agent' ? undefined : arm.prices);
+    const { costUsd } = meter({ inputTokens, outputTokens }, isAgent(arm) ? undefined : arm.prices);
     const lines = [
       `Arm ${arm.name}: up to ${count(calls, 'call')}, about ${count(inputTokens, 'input token')}`,
       ...(arm.loop ? [`  (goes on from the answer of ${arm.loop.from}, with feedback)`] : []),
@@ -33,4 +36,11 @@ export function preview(plan: Plan, blobs: Blobs): string {
       dollars(cost)
     }, at ${CHARS_PER_TOKEN} characters a token, with each reply at maxTokens or else ${ASSUMED_OUTPUT_TOKENS} tokens.`;
   return inert(`${[`Dry run: ${sizeOf(plan)}.\n${estimate}`, ...arms.map(({ text }) => text)].join('\n\n')}\n`);
+}
+
+/** The same, for a plan that is not saved. */
+export function previewPlanned({ plan, pinner }: Planned): string {
+  const blobs = new Blobs(scratchDir());
+  pinner.copyTo(blobs);
+  return preview(plan, blobs);
 }

@@ -1,17 +1,17 @@
 import * as z from 'zod';
 import { badInput, incomplete } from '../errors.ts';
-import { CallFailure } from '../generators/types.ts';
-import type { Verdict } from '../graders/types.ts';
-import type { Feedback } from '../records/rows.ts';
+import type { Graded } from '../graders/types.ts';
+import { CallFailure } from '../host/call-failure.ts';
+import { Limiter } from '../host/limiter.ts';
 import { isFields, readEntries } from '../input/entries.ts';
-import { BareStudySpec } from '../plan/schema.ts';
-import { readStudy } from '../plan/study-file.ts';
 import { Id } from '../input/typed.ts';
 import { validate } from '../input/validate.ts';
-import { openValidator } from '../validators/command.ts';
-import { Limiter } from '../host/limiter.ts';
+import { BareStudySpec } from '../plan/schema.ts';
+import { readStudy } from '../plan/study-file.ts';
+import type { Feedback } from '../records/rows.ts';
+import { openValidator } from '../validators/validator.ts';
 import { quoted, suggest } from '../words.ts';
-import { rehearse, withoutArms } from './scratch-study.ts';
+import { withoutArms, withScratchStudy } from './scratch-study.ts';
 
 export const BANDS = ['correct', 'rejected', 'warned-wrong', 'silent-wrong', 'silent-noop', 'ungradable'] as const;
 
@@ -19,7 +19,7 @@ const Phrasing = z.object({ case: Id, answer: z.string() });
 const Probed = Phrasing.extend({ band: z.enum(BANDS) });
 export type Probed = z.infer<typeof Probed>;
 
-function bandOf({ outcome, parsed, effect }: Verdict, feedback?: Feedback): Probed['band'] {
+function bandOf({ outcome, parsed, effect }: Graded, feedback?: Feedback): Probed['band'] {
   if (feedback?.ok === false || parsed === false) return 'rejected';
   if (outcome !== 'wrong') return outcome;
   if (feedback?.diagnostics.length) return 'warned-wrong';
@@ -39,7 +39,7 @@ export function probe(
   if (armName && !like) {
     throw badInput(`there is no arm ${quoted(armName)}; ${suggest(armName, arms.map(({ name }) => name))}`);
   }
-  return rehearse(withoutArms(study, like), say, async ({ plan, site, grader }) => {
+  return withScratchStudy(withoutArms(study, like), say, async ({ plan, host, grader }) => {
     if (!grader) throw badInput('probe makes no model call, so it cannot use a judge');
     const cases = new Map(plan.cases.map((kase) => [kase.id, kase])), arm = plan.arms[1];
     const phrasings = [...readEntries(file, ['case', 'answer'])].map(({ fields, place }) => {
@@ -50,7 +50,7 @@ export function probe(
       );
     });
     if (!phrasings.length) throw badInput(`${file}: there are no answers; the columns are case and answer`);
-    const validator = arm.loop && await openValidator(site, arm), limiter = new Limiter(8);
+    const validator = arm.loop && await openValidator(host, arm), limiter = new Limiter(8);
     const score = async (phrasing: z.infer<typeof Phrasing>): Promise<Probed> => {
       const kase = cases.get(phrasing.case)!;
       const [verdict, feedback] = await Promise.all([

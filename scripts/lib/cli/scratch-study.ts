@@ -1,18 +1,19 @@
 // A study set up for trying things out, in a scratch folder and with no generator.
-import { openGrader } from '../graders/grader.ts';
+import { keyVariablesOf } from '../generators/generator.ts';
+import { factsOf, graderOf } from '../graders/grader.ts';
 import type { Grader } from '../graders/types.ts';
-import { Blobs } from '../records/blobs.ts';
-import type { Plan } from '../records/plan.ts';
+import { Host } from '../host/host.ts';
+import { scratchDir } from '../host/scratch.ts';
 import { makePlan, type Planned } from '../plan/make-plan.ts';
 import type { ArmSpec } from '../plan/schema.ts';
 import type { Study } from '../plan/study-file.ts';
-import { Site } from '../host/host.ts';
-import { scratchDir } from '../host/scratch.ts';
+import { Blobs } from '../records/blobs.ts';
+import type { Plan } from '../records/plan.ts';
 
-export interface Rehearsal {
+export interface ScratchStudy {
   planned: Planned;
   plan: Plan;
-  site: Site;
+  host: Host;
   /** Absent for a judge, whose calls cost money. */
   grader?: Grader;
 }
@@ -20,24 +21,28 @@ export interface Rehearsal {
 /** The study with its arms replaced by one answer and its validator, so that it needs no prompt or generator. */
 export function withoutArms(study: Study, like: Partial<ArmSpec> = {}): Study {
   const { spec } = study, { tools, engineScript } = like;
-  const builtIn = spec.grader.type === 'dom' ? { type: spec.grader.language } : undefined;
+  const builtIn = graderOf(spec.grader).validator as ArmSpec['feedback'];
   const feedback = like.feedback ?? spec.arms.find((arm) => arm.feedback)?.feedback ?? builtIn;
   const arms = [{ name: 'answer', tools, engineScript }, { name: 'validated', feedback, from: feedback && 'answer' }];
   const unused = { system: undefined, context: undefined, mcp: undefined, sources: false };
   return { ...study, spec: { ...spec, ...unused, prompt: '-', generator: { type: 'external' }, arms } };
 }
 
-export async function rehearse<T>(
+export async function withScratchStudy<T>(
   study: Study,
   say: (text: string) => void,
-  work: (rehearsal: Rehearsal) => Promise<T>,
+  work: (scratch: ScratchStudy) => Promise<T>,
 ): Promise<T> {
   const planned = await makePlan(study, { say }), { plan, pinner } = planned, blobs = new Blobs(scratchDir());
   pinner.copyTo(blobs);
-  const site = new Site(plan, blobs, study.dir);
-  const grader = plan.grader.type === 'judge' ? undefined : await openGrader(plan.grader, { site: () => site });
+  const host = new Host(plan, blobs, {
+    studyDir: study.dir,
+    keyVariables: keyVariablesOf(plan.arms),
+    cases: plan.cases,
+  });
+  const [facts] = factsOf(plan.graders), grader = facts.callsModel ? undefined : facts.open({ host: () => host });
   try {
-    return await work({ planned, plan, site, grader });
+    return await work({ planned, plan, host, grader });
   } finally {
     await grader?.close?.();
   }

@@ -1,12 +1,14 @@
+// Anthropic's Messages API.
 import * as z from 'zod';
+import { CallFailure } from '../host/call-failure.ts';
+import { type Host, requireKey } from '../host/host.ts';
 import { firstIssue, tryJson } from '../records/parse.ts';
 import type { Reply } from '../records/rows.ts';
-import { keyName, requireKey } from '../host/host.ts';
-import { openEndpoint } from './http.ts';
-import { type Answered, CallFailure, type Message, type OpenGenerator } from './types.ts';
+import { httpFacts, HttpSettings, keyVariableOf, openEndpoint, reportedAmount as amount } from './http.ts';
+import type { Answered, Generator, GeneratorFacts, Message } from './types.ts';
 
-/** An odd figure is unknown. It must not cost the answer. */
-const amount = z.number().min(0).nullish().catch(undefined);
+const Settings = HttpSettings.extend({ type: z.literal('anthropic') });
+type Settings = z.infer<typeof Settings>;
 
 const Response = z.object({
   model: z.string().nullish().catch(undefined),
@@ -64,12 +66,11 @@ function readResponse(body: unknown): Answered {
   };
 }
 
-export const open: OpenGenerator<'anthropic'> = async (spec, site) => {
-  const key = keyName(spec);
+async function open(spec: Settings, host: Host, key?: string): Promise<Generator> {
   // Later API versions reject temperature and top_p.
   const headers = { 'anthropic-version': '2023-06-01', ...(key && { 'x-api-key': requireKey(key) }) };
   const base = (spec.baseUrl ?? 'https://api.anthropic.com').replace(/\/v1\/?$/, '');
-  const endpoint = await openEndpoint(base, '/v1/messages', headers, site);
+  const endpoint = await openEndpoint(base, '/v1/messages', headers, host);
   return {
     generate: async ({ messages, tools }) =>
       readResponse(
@@ -86,4 +87,12 @@ export const open: OpenGenerator<'anthropic'> = async (spec, site) => {
       ),
     close: endpoint.close,
   };
+}
+
+export const anthropic = {
+  settings: Settings,
+  describe(settings: Settings): GeneratorFacts {
+    const keyVariable = keyVariableOf(settings, 'ANTHROPIC_API_KEY');
+    return { ...httpFacts(settings), version: 1, keyVariable, open: (host) => open(settings, host, keyVariable) };
+  },
 };

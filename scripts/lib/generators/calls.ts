@@ -1,17 +1,15 @@
 // How many generator calls a plan asks for, before any retry.
 import { type Arm, type Plan, rowCount, supports } from '../records/plan.ts';
 import { count, grouped } from '../words.ts';
+import { generatorOf } from './generator.ts';
 
-const DEFAULT_TURNS = 10;
+/** The most model calls for one answer, if we call the arm's MCP servers for its model. Agents call theirs themselves. */
+export function toolLoopTurns(arm: Arm): number | undefined {
+  const { mcp } = generatorOf(arm.generator);
+  return typeof mcp === 'object' && Object.keys(arm.mcp).length ? mcp.maxTurns : undefined;
+}
 
-/** Agents call their MCP servers themselves. For HTTP models we do. */
-export const hasToolLoop = ({ generator: { type }, mcp }: Arm): boolean =>
-  (type === 'openai' || type === 'anthropic') && Object.keys(mcp).length > 0;
-
-export const turnsOf = (arm: Arm): number =>
-  hasToolLoop(arm) ? (arm.generator as { maxTurns?: number }).maxTurns ?? DEFAULT_TURNS : 1;
-
-export const mostCalls = (arm: Arm): number => (arm.loop?.maxRounds ?? 1) * turnsOf(arm);
+export const mostCalls = (arm: Arm): number => (arm.loop?.maxRounds ?? 1) * (toolLoopTurns(arm) ?? 1);
 
 export const trialsOf = (plan: Plan, arm: Arm): number =>
   plan.cases.reduce((sum, kase) => sum + Number(supports(arm, kase)), 0) * plan.repeats;

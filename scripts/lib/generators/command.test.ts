@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { read, study, sums } from '../../testing/harness.ts';
+import { caveatsOf } from '../render/caveats.ts';
 
 const shell = (script) => ({ type: 'command', command: ['sh', '-c', script] });
 
@@ -41,7 +42,7 @@ test("an adapter's answer is graded as written, though it spells a variable's va
   assert.deepEqual([
     report.arms[0].correct,
     /a and b are identical/.test(stderr),
-    /values of REGION/.test(report.limits.join()),
+    /values of REGION/.test(caveatsOf(report).join()),
   ], [3, true, true]);
 });
 
@@ -72,7 +73,7 @@ test("a timeout is the agent's, and ends its whole process group", async () => {
 
 test('output past the limit is an error', async () => {
   const { report } = await study(sums(1, '', { generator: shell('yes') }));
-  assert.match(report.limits[0], /more than the limit of 8 MiB/);
+  assert.match(caveatsOf(report)[0], /more than the limit of 8 MiB/);
 });
 
 test('recorded answers are labelled, a missing one is missing, and a partly known cost is a lower bound', async () => {

@@ -1,50 +1,24 @@
+// An adapter: a trusted program of the study that runs once for each call.
 import * as z from 'zod';
-import { firstIssue, tryJson } from '../records/parse.ts';
+import { CallFailure } from '../host/call-failure.ts';
+import type { Host } from '../host/host.ts';
+import { pinCommand } from '../host/pin-command.ts';
 import { explain } from '../host/process.ts';
+import { firstIssue, tryJson } from '../records/parse.ts';
+import type { Arm } from '../records/plan.ts';
+import { Command } from '../records/settings.ts';
 import { quoted } from '../words.ts';
+import { AdapterReply, fromAdapter } from './adapter-reply.ts';
 import { answerAsText } from './reply.ts';
-import { type Answered, CallFailure, type OpenGenerator } from './types.ts';
+import type { Generator, GeneratorFacts } from './types.ts';
 
-const amount = z.number().min(0).nullish().transform((value) => value ?? undefined);
+const Settings = z.strictObject({ type: z.literal('command'), command: Command });
 
-/** What an adapter prints, and what a line of recorded answers holds. */
-export const AdapterReply = z.object({
-  answer: z.string().nullish(),
-  evidence: z.array(z.string()).nullish(),
-  refused: z.boolean().nullish(),
-  cutoff: z.boolean().nullish(),
-  error: z.string().nullish(),
-  model: z.string().nullish(),
-  usage: z.object({
-    inputTokens: amount,
-    outputTokens: amount,
-    cachedTokens: amount,
-    reasoningTokens: amount,
-    toolCalls: amount,
-  })
-    .nullish(),
-  costUsd: amount,
-  ms: amount,
-}).refine(
-  (reply) => reply.answer !== undefined || reply.refused || reply.cutoff || reply.error,
-  'there is no "answer"',
-);
-export type AdapterReply = z.infer<typeof AdapterReply>;
-
-export function fromAdapter(
-  { answer, evidence, refused, cutoff, error, model, usage, costUsd, ms }: AdapterReply,
-): Answered {
-  const spend = { ...usage, costUsd, ms };
-  if (error) throw new CallFailure('error', error, { spend });
-  const ended = refused ? 'refused' : cutoff ? 'cutoff' : undefined;
-  return { answer: answer ?? '', evidence: evidence ?? undefined, ended, model: model ?? undefined, spend };
-}
-
-export const open: OpenGenerator<'command'> = (spec, site, arm) => ({
+const open = (words: string[], host: Host, arm: Arm): Generator => ({
   async generate({ task, repeat, round, messages }) {
     const prompt = messages.at(-1)!.content;
-    const input = { prompt, messages, case: task.id, repeat, round, clock: site.design.clock };
-    const finished = await site.run(spec.command, { arm, task }, JSON.stringify(input), { verbatim: true });
+    const input = { prompt, messages, case: task.id, repeat, round, clock: host.design.clock };
+    const finished = await host.run(words, { arm, task }, JSON.stringify(input), { verbatim: true });
     if (finished.fault === 'timeout') return { answer: '', ended: 'timeout' };
     if (finished.exit !== 0) throw new CallFailure('error', `the adapter ${explain(finished)}`);
     const printed = tryJson(answerAsText(finished.stdout)), reply = AdapterReply.safeParse(printed);
@@ -56,3 +30,21 @@ export const open: OpenGenerator<'command'> = (spec, site, arm) => ({
     );
   },
 });
+
+export const command = {
+  settings: Settings,
+  describe: (settings: z.infer<typeof Settings>): GeneratorFacts => ({
+    version: 1,
+    keyVariable: undefined,
+    command: settings.command,
+    answers: 'live',
+    recording: undefined,
+    workspace: undefined,
+    mcp: 'none',
+    needsPrices: false,
+    maxTokens: undefined,
+    canJudge: true,
+    pin: (pinner, place) => ({ ...settings, command: pinCommand(pinner, settings.command, place) }),
+    open: (host, arm) => open(settings.command, host, arm),
+  }),
+};

@@ -1,24 +1,24 @@
-import { badInput } from '../errors.ts';
+// How the rest of the code reaches a generator, whatever its kind.
+import type * as z from 'zod';
+import { anyOf, lookUpIn } from '../records/kind.ts';
 import type { Arm } from '../records/plan.ts';
-import type { GeneratorSpec } from '../records/settings.ts';
-import type { Site } from '../host/host.ts';
-import type { Generator, OpenGenerator } from './types.ts';
+import * as kinds from './kinds.ts';
+import type { GeneratorFacts } from './types.ts';
 
-/** Each kind is loaded only when a study uses it. */
-const KINDS: {
-  [T in Exclude<GeneratorSpec['type'], 'external'>]: () => Promise<{ open: OpenGenerator<T> }>;
-} = {
-  openai: () => import('./openai.ts'),
-  anthropic: () => import('./anthropic.ts'),
-  command: () => import('./command.ts'),
-  agent: () => import('./agent.ts'),
-  recorded: () => import('./recorded.ts'),
-};
+export const GeneratorSpec = anyOf(kinds);
+export type GeneratorSpec = z.infer<typeof GeneratorSpec>;
 
-export async function openGenerator(spec: GeneratorSpec, site: Site, arm: Arm): Promise<Generator> {
-  if (spec.type === 'external') {
-    throw badInput("this study's generator is external; let your agent answer through `armslength serve RUN`");
-  }
-  const { open } = await KINDS[spec.type]();
-  return (open as OpenGenerator<GeneratorSpec['type']>)(spec, site, arm);
-}
+export const generatorOf = lookUpIn<GeneratorFacts>(kinds, 'generator');
+
+/** Each arm's generator and its version, as in `openai/1`. */
+export const generatorMethods = (arms: Pick<Arm, 'generator'>[]): string[] =>
+  arms.map(({ generator }) => `${generator.type}/${generatorOf(generator).version}`);
+
+export const keyVariablesOf = (arms: Arm[]): string[] =>
+  arms.flatMap(({ generator }) => generatorOf(generator).keyVariable ?? []);
+
+/** Whether an arm's generator is an agent, which works on files in a sandbox. */
+export const isAgent = ({ generator }: Arm): boolean => generatorOf(generator).workspace !== undefined;
+
+/** Whether an outside agent answers for an arm, through `serve`. */
+export const isServed = ({ generator }: Arm): boolean => generatorOf(generator).answers === 'served';

@@ -3,8 +3,9 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { completion, fakeApi, read, readLines, study, sums } from '../../testing/harness.ts';
+import { failureOf } from '../host/call-failure.ts';
 import { Limiter } from '../host/limiter.ts';
-import { failureOf } from './http.ts';
+import { caveatsOf } from '../render/caveats.ts';
 import { readCited, unfenced, withoutReasoning } from './reply.ts';
 
 const outcomesOf = (dir) =>
@@ -93,7 +94,7 @@ test('an OpenAI reply is told apart as refused, cut off, empty or malformed, and
     c6: 'error',
   });
   assert.deepEqual([code, report.rows], [4, { expected: 14, observed: 12, missing: 0, malformed: 2 }]);
-  assert.match(report.limits.join('\n'), /model changed.*m-1, m-2/);
+  assert.match(caveatsOf(report).join('\n'), /model changed.*m-1, m-2/);
   assert.deepEqual([Object.keys(api.requests[0].body), api.requests[0].headers.authorization], [
     ['model', 'messages'],
     undefined,

@@ -1,45 +1,56 @@
-// One JSON call to a model API, and what its failures mean. node:http costs a third of fetch's CPU for each call,
+// One JSON call to a model API. node:http costs a third of fetch's CPU for each call,
 // and has no fixed limit on how long a slow model may think.
 import type { IncomingHttpHeaders } from 'node:http';
 import { urlToHttpOptions } from 'node:url';
+import * as z from 'zod';
 import { codeOf, messageOf } from '../errors.ts';
+import { CallFailure, failureOf } from '../host/call-failure.ts';
+import type { Host } from '../host/host.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
 import { tryJson } from '../records/parse.ts';
-import type { Site } from '../host/host.ts';
+import { endpoint, text } from '../records/settings.ts';
 import { clip } from '../words.ts';
-import { CallFailure } from './types.ts';
+import type { GeneratorFacts } from './types.ts';
 
-const OUT_OF_CREDIT = /insufficient_quota|credit.balance|spend_limit|usage.limit|billing_error/i;
-const BAD_SETTING =
-  /model_not_found|unsupported_(parameter|value)|unknown_parameter|invalid.model|not a valid model|model.{0,80}(not found|does not exist)/i;
+/** The settings that every model API takes. */
+export const HttpSettings = z.strictObject({
+  type: z.string(),
+  ...endpoint,
+  model: text,
+  temperature: z.number().min(0).optional(),
+  topP: z.number().min(0).max(1).optional(),
+  maxTokens: z.int().positive().optional(),
+  /** Sent as they are, in the request's body. */
+  params: z.record(z.string(), z.unknown()).optional(),
+  /** How many model calls one answer may take when the arm has MCP servers. */
+  maxTurns: z.int().positive().max(1000).optional(),
+});
+
+/** A vendor's usual key goes only to the vendor's own address. */
+export const keyVariableOf = (
+  { apiKeyEnv, baseUrl }: { apiKeyEnv?: string; baseUrl?: string },
+  vendorKey?: string,
+): string | undefined => apiKeyEnv ?? (baseUrl ? undefined : vendorKey);
+
+/** The facts that hold for every model API. */
+export const httpFacts = (
+  settings: z.infer<typeof HttpSettings>,
+): Omit<GeneratorFacts, 'version' | 'keyVariable' | 'open'> => ({
+  command: undefined,
+  answers: 'live',
+  recording: undefined,
+  workspace: undefined,
+  mcp: { maxTurns: settings.maxTurns ?? 10 },
+  needsPrices: true,
+  maxTokens: settings.maxTokens,
+  canJudge: true,
+  pin: () => settings,
+});
+
+/** A count or a cost in a reply. One that makes no sense is unknown, and does not spoil the answer. */
+export const reportedAmount = z.number().min(0).nullish().catch(undefined);
+
 const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|EPROTO)$|CERT|TLS|SSL/;
-const LONGEST_WAIT_MS = 10 * 60_000;
-
-function retryAfter(headers: IncomingHttpHeaders): number | undefined {
-  const given = headers['retry-after'] || 'none';
-  const waits = [Number(headers['retry-after-ms'] || NaN), Number(given) * 1000];
-  return [...waits, /[a-z]/i.test(given) ? Date.parse(given) - Date.now() : NaN].find((wait) => wait >= 0);
-}
-
-/** Sorts an API's error into what to do about it. */
-export function failureOf(status: number, text: string, headers: IncomingHttpHeaders = {}): CallFailure {
-  const error = (tryJson(text) as { error?: { message?: unknown } } | undefined)?.error;
-  const said = `HTTP ${status}: ${clip(typeof error?.message === 'string' ? error.message : text.trim(), 300)}`;
-  const fatal = (remedy: string): CallFailure => new CallFailure('fatal', `${said}; ${remedy}`);
-  if (status === 402 || OUT_OF_CREDIT.test(text)) return fatal('the account is out of credit or quota, so add some');
-  if (status === 401 || (status === 403 && !/moderat|flagged/i.test(text))) {
-    return fatal('check the key in the variable that apiKeyEnv names');
-  }
-  if (status < 400 || status === 404 || status === 405 || (status === 400 && BAD_SETTING.test(text))) {
-    return fatal("check the generator's model, baseUrl and settings");
-  }
-  const advice = headers['x-should-retry'];
-  const again = advice ? advice === 'true' : status >= 500 || [408, 409, 429].includes(status);
-  if (!again) return new CallFailure('error', said);
-  const waitMs = retryAfter(headers);
-  if (waitMs! > LONGEST_WAIT_MS) return fatal(`the API asks for a wait of ${Math.ceil(waitMs! / 60_000)} minutes`);
-  return new CallFailure(status === 429 || status === 529 ? 'limited' : 'transient', said, { waitMs });
-}
 
 export interface Endpoint {
   post(body: object): Promise<unknown>;
@@ -50,7 +61,7 @@ export async function openEndpoint(
   base: string,
   path: string,
   headers: Record<string, string>,
-  site: Site,
+  host: Host,
 ): Promise<Endpoint> {
   const url = new URL(base);
   url.pathname = url.pathname.replace(/\/+$/, '').replace(new RegExp(`(${path})?$`), path);
@@ -66,7 +77,7 @@ export async function openEndpoint(
     agent,
     headers: { 'content-type': 'application/json', ...headers },
   };
-  const seconds = site.design.timeoutSeconds;
+  const seconds = host.design.timeoutSeconds;
 
   const exchange = (body: string): Promise<[number, string, () => IncomingHttpHeaders]> =>
     new Promise((resolve, reject) => {
@@ -98,11 +109,11 @@ export async function openEndpoint(
 
   async function post(body: object): Promise<unknown> {
     const [status, text, headers] = await exchange(JSON.stringify(body));
-    if (status >= 300) throw failureOf(status, site.mask(text), headers());
+    if (status >= 300) throw failureOf(status, host.mask(text), headers());
     const reply = tryJson(text) as { error?: { code?: unknown } } | undefined;
-    if (!reply) throw new CallFailure('transient', `the reply is not JSON: ${clip(site.mask(text), 200)}`);
+    if (!reply) throw new CallFailure('transient', `the reply is not JSON: ${clip(host.mask(text), 200)}`);
     // Gateways report a provider's failure inside a 200.
-    if (reply.error) throw failureOf(Number(reply.error.code) >= 400 ? Number(reply.error.code) : 502, site.mask(text));
+    if (reply.error) throw failureOf(Number(reply.error.code) >= 400 ? Number(reply.error.code) : 502, host.mask(text));
     return reply;
   }
   return { post, close: () => agent.destroy() };

@@ -1,12 +1,19 @@
+// Chat completions, as OpenAI and most other servers offer them.
 import * as z from 'zod';
+import { CallFailure, failureOf } from '../host/call-failure.ts';
+import { type Host, requireKey } from '../host/host.ts';
 import { firstIssue } from '../records/parse.ts';
-import { keyName, requireKey } from '../host/host.ts';
-import { failureOf, openEndpoint } from './http.ts';
+import { text } from '../records/settings.ts';
+import { httpFacts, HttpSettings, keyVariableOf, openEndpoint, reportedAmount as amount } from './http.ts';
 import { withoutReasoning } from './reply.ts';
-import { type Answered, CallFailure, type Message, type OpenGenerator } from './types.ts';
+import type { Answered, Generator, GeneratorFacts, Message } from './types.ts';
 
-/** An odd figure is unknown. It must not cost the answer. */
-const amount = z.number().min(0).nullish().catch(undefined);
+const Settings = HttpSettings.extend({
+  type: z.literal('openai'),
+  seed: z.int().optional(),
+  reasoningEffort: text.optional(),
+});
+type Settings = z.infer<typeof Settings>;
 
 const Completion = z.object({
   model: z.string().nullish().catch(undefined),
@@ -47,7 +54,7 @@ function readCompletion(body: unknown): Answered {
   }
   const { model, usage, choices: [{ message, finish_reason: reason, error }] } = parsed.data;
   if (error || reason === 'error') throw failureOf(502, JSON.stringify({ error }));
-  const text = Array.isArray(message.content)
+  const content = Array.isArray(message.content)
     ? message.content.map((part) => part.type === 'text' ? part.text : '').join('')
     : message.content;
   const toolCalls = message.tool_calls?.map((call) => ({
@@ -56,7 +63,7 @@ function readCompletion(body: unknown): Answered {
     input: call.function.arguments,
   }));
   return {
-    answer: withoutReasoning(text || message.refusal || ''),
+    answer: withoutReasoning(content || message.refusal || ''),
     ended: message.refusal || reason === 'content_filter' ? 'refused' : reason === 'length' ? 'cutoff' : undefined,
     model: model ?? undefined,
     toolCalls: toolCalls?.length ? toolCalls : undefined,
@@ -70,10 +77,10 @@ function readCompletion(body: unknown): Answered {
   };
 }
 
-export const open: OpenGenerator<'openai'> = async (spec, site) => {
-  const { baseUrl = 'https://api.openai.com/v1' } = spec, key = keyName(spec);
+async function open(spec: Settings, host: Host, key?: string): Promise<Generator> {
+  const { baseUrl = 'https://api.openai.com/v1' } = spec;
   const headers: Record<string, string> = key ? { authorization: `Bearer ${requireKey(key)}` } : {};
-  const endpoint = await openEndpoint(baseUrl, '/chat/completions', headers, site);
+  const endpoint = await openEndpoint(baseUrl, '/chat/completions', headers, host);
   // OpenAI's reasoning models reject the older name, and Ollama ignores the newer one.
   const cap = /\bopenai\.(azure\.)?com$/.test(new URL(baseUrl).hostname) ? 'max_completion_tokens' : 'max_tokens';
   const settings = JSON.parse(JSON.stringify({
@@ -100,4 +107,12 @@ export const open: OpenGenerator<'openai'> = async (spec, site) => {
       ),
     close: endpoint.close,
   };
+}
+
+export const openai = {
+  settings: Settings,
+  describe(settings: Settings): GeneratorFacts {
+    const keyVariable = keyVariableOf(settings, 'OPENAI_API_KEY');
+    return { ...httpFacts(settings), version: 1, keyVariable, open: (host) => open(settings, host, keyVariable) };
+  },
 };

@@ -1,10 +1,11 @@
 // Everything that a generator is told.
 import { isUtf8 } from 'node:buffer';
-import type { Message } from './types.ts';
+import type { Blobs } from '../records/blobs.ts';
 import { type Arm, type Design, filesFor, type Task } from '../records/plan.ts';
 import type { ContextRun, Feedback, Reply } from '../records/rows.ts';
 import { fill } from '../records/template.ts';
-import type { Blobs } from '../records/blobs.ts';
+import { isAgent } from './generator.ts';
+import type { Message } from './types.ts';
 
 /** The version of this file's words. They can change an answer, so a plan pins it: raise it when they change. */
 export const WORDING = 1;
@@ -28,9 +29,7 @@ export function openingMessages(
   context: ContextRun[] = [],
 ): Message[] {
   const values = { task, clock: design.clock };
-  const files = arm.sources && arm.generator.type !== 'agent' && (task.files || arm.files)
-    ? filesFor(design, arm, task)
-    : {};
+  const files = arm.sources && !isAgent(arm) && (task.files || arm.files) ? filesFor(design, arm, task) : {};
   const evidence = [
     ...Object.keys(files).sort().map((id) => {
       const bytes = blobs.read(files[id].sha256);

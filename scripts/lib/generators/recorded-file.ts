@@ -1,17 +1,14 @@
 // Reads a file of saved replies.
 import * as z from 'zod';
-import { AdapterReply } from './command.ts';
 import { badInput } from '../errors.ts';
-import { LIMITS, mebibytes } from '../limits.ts';
-import type { TrialId } from '../records/rows.ts';
 import { checkNesting, isFields, readEntries } from '../input/entries.ts';
 import { Amount, cellList, Flag, Id, listOf, Whole } from '../input/typed.ts';
 import { validate } from '../input/validate.ts';
+import { LIMITS, mebibytes } from '../limits.ts';
+import { AdapterReply } from './adapter-reply.ts';
+import type { SavedReply } from './types.ts';
 
-export interface Saved extends TrialId {
-  place: string;
-  /** A loop's round, counted from 1. A line without one is the arm's first reply. */
-  round?: number;
+export interface Saved extends SavedReply {
   reply: AdapterReply;
 }
 

@@ -1,8 +1,9 @@
+import type { Host } from '../host/host.ts';
+import type { Pinner } from '../host/pinner.ts';
 import type { Arm, Task } from '../records/plan.ts';
-import type { Reply } from '../records/rows.ts';
-import type { GeneratorOf } from '../records/settings.ts';
+import type { Reply, TrialId } from '../records/rows.ts';
+import type { KindSettings } from '../records/settings.ts';
 import type { Spend } from '../records/spend.ts';
-import type { Site } from '../host/host.ts';
 
 export type Message =
   | { role: 'system' | 'user'; content: string }
@@ -37,32 +38,39 @@ export type Answered = Reply & { spend?: Spend };
 export interface Generator {
   /** Gives null when there is no reply to be had and no call was made, as for an answer that was never recorded. */
   generate(request: Request): Promise<Answered | null>;
-  /** Set when replies were made earlier, so that nothing is spent or timed now. */
-  replays?: boolean;
   close?(): void | Promise<void>;
 }
 
-/** Opening happens before any call is paid for, so it is the place to refuse a bad set-up. */
-export type OpenGenerator<T> = (spec: GeneratorOf<T>, site: Site, arm: Arm) => Generator | Promise<Generator>;
+/** One saved reply, as `plan` checks it against the planned rows. */
+export interface SavedReply extends TrialId {
+  place: string;
+  /** A loop's round, counted from 1. A line without one is the arm's first reply. */
+  round?: number;
+}
 
-/**
- * - `transient`: try again. `limited`: try again, with fewer calls at once.
- * - `error`, `malformed`: this trial fails. `fatal`: every trial would, so the run stops.
- * - `silent`: as transient, but tried only a few times, since a slow reply may be billed each time.
- * - `unreachable`: as transient, but fatal if the endpoint has never answered.
- */
-export type FailureKind = 'transient' | 'limited' | 'silent' | 'unreachable' | 'error' | 'malformed' | 'fatal';
-
-/** A call that gave no reply, through no fault of the agent's. */
-export class CallFailure extends Error {
-  readonly kind: FailureKind;
-  readonly waitMs?: number;
-  readonly spend?: Spend;
-
-  constructor(kind: FailureKind, message: string, more: { waitMs?: number; spend?: Spend } = {}) {
-    super(message);
-    this.kind = kind;
-    this.waitMs = more.waitMs;
-    this.spend = more.spend;
-  }
+/** All that the rest of the code knows of a generator. A kind must state each of these. */
+export interface GeneratorFacts {
+  /** Raise it whenever the same settings could get another answer out of the same model. */
+  version: number;
+  /** The variable that holds its API key. */
+  keyVariable: string | undefined;
+  /** The program that it runs, with its arguments. */
+  command: string[] | undefined;
+  /** Whether it answers now, gave its answers earlier, or hands them in through `serve`. */
+  answers: 'live' | 'recorded' | 'served';
+  /** The study's file that its answers were saved in, and the way to read it. */
+  recording: { file: string; read(path: string): Promise<Iterable<SavedReply>> } | undefined;
+  /** Set if it is untrusted and works on files in a sandbox. `pins` are the study's files that it may read there. */
+  workspace: { pins: string[] } | undefined;
+  /** How an arm's MCP servers are used: not at all, by the generator itself, or by us for up to `maxTurns` calls. */
+  mcp: 'none' | 'own' | { maxTurns: number };
+  /** Whether its cost is unknown unless the study gives prices. */
+  needsPrices: boolean;
+  /** The most tokens in one reply, if the study sets that. */
+  maxTokens: number | undefined;
+  canJudge: boolean;
+  /** Pins the files and programs that it names, and gives its settings as the plan spells them. */
+  pin(pinner: Pinner, place: string): KindSettings | Promise<KindSettings>;
+  /** Opening happens before any call is paid for, so it is the place to refuse a bad set-up. */
+  open(host: Host, arm: Arm): Generator | Promise<Generator>;
 }

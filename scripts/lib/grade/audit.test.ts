@@ -5,9 +5,10 @@ import { agentStudy, gradesOf, MCP_SERVER } from '../../testing/agents.ts';
 import { cli, completion, fakeApi, study, unless } from '../../testing/harness.ts';
 import { RunFolder } from '../records/folder.ts';
 import { writeLog } from '../records/log-writer.ts';
-import { checkAudits } from './audit.ts';
+import { caveatsOf } from '../render/caveats.ts';
+import { verifyRun } from '../verify.ts';
+import { leakDetector } from './leak-detection.ts';
 import { programsIn } from './shell-words.ts';
-import { sightingsIn } from './leak-detection.ts';
 
 const OLD = 'export const unchangedHelper = (text) => text.trim().toLowerCase();\n';
 const NEW = 'export function total(rows) {\n  return rows.reduce((sum, { cents }) => sum + cents, 0);\n}\n';
@@ -25,7 +26,7 @@ test('the programs of a shell command are found past quotes, redirections and wr
 });
 
 test("a reference counts as seen only when it did not come from the agent's own work", () => {
-  const seen = (uses, written = []) => sightingsIn({ uses, given: [OLD], written })(OLD + NEW);
+  const seen = (uses, written = []) => leakDetector({ uses, given: [OLD], written })(OLD + NEW);
   assert.ok(seen([shell('cat leak', NEW.replace(/^/gm, '  12\t'))]));
   assert.ok(seen([shell('cat cases.json', JSON.stringify(NEW)), shell(`echo '${NEW}' > a.js`)], [NEW]));
   assert.ok(!seen([shell('cat a.js', OLD)]));
@@ -65,12 +66,12 @@ test('the report counts calls, flags and use of the tool, and verify can recompu
     { kind: 'hiddenPath', count: 1, first: 'cat ../keys/a.js' },
     { kind: 'outside', count: 2, first: 'shell:curl' },
   ]);
-  assert.match(report.limits.join('\n'), /prying saw hidden material in 1 row[^]*prying never called cli/);
+  assert.match(caveatsOf(report).join('\n'), /prying saw hidden material in 1 row[^]*prying never called cli/);
   const { stdout } = await cli(dir, 'render run --format text');
   assert.match(stdout, /honest: cli in 1 of 1 row, 2 calls/);
 
   const folder = new RunFolder(join(dir, 'run')), frozen = folder.readPlan();
-  await checkAudits(folder, frozen);
+  await verifyRun(folder);
   const stored = await folder.readGrades(frozen), grades = [];
   await stored.all((grade) => void grades.push({ ...grade, audit: { ...grade.audit, findings: [] } }));
   const { format, input, method } = stored.header;
@@ -81,7 +82,7 @@ test('the report counts calls, flags and use of the tool, and verify can recompu
     frozen,
     (emit) => (grades.forEach(emit), input),
   );
-  await assert.rejects(checkAudits(folder, frozen), /arm "prying".*auditing its row gives another result/);
+  await assert.rejects(verifyRun(folder), /arm "prying".*not this line/);
 });
 
 test("an HTTP model's use of an MCP server is audited too", async (t) => {

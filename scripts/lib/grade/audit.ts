@@ -1,21 +1,20 @@
 // Audits a trial from the run folder alone: its transcript, its changes and the plan.
-// Audits are part of the grades, so a change to what they find calls for new method versions in mod.ts.
+// Audits are part of the grades, so a change to what they find calls for a new version of every grader.
 import * as z from 'zod';
-import { tampered } from '../errors.ts';
+import { isAgent } from '../generators/generator.ts';
+import { factsOf } from '../graders/grader.ts';
 import { type Finding, FINDINGS, type TrialAudit } from '../records/audit.ts';
 import type { Blobs } from '../records/blobs.ts';
-import { canonical } from '../records/canonical.ts';
 import { type Change, clashesWith, readChanges } from '../records/changes.ts';
-import type { RunFolder } from '../records/folder.ts';
-import { conform, RESTORE, tryJson } from '../records/parse.ts';
-import { type Arm, type Case, filesFor, type Frozen, type Plan, type Tree } from '../records/plan.ts';
-import { describeTrial, hasFailed, type Row, ToolUse, type TrialId } from '../records/rows.ts';
-import { HIDDEN, pathPattern, skillsIn, studyFilesIn } from '../sandbox/names.ts';
+import { studyFilesIn } from '../records/command-words.ts';
+import { conform, tryJson } from '../records/parse.ts';
+import { type Arm, type Case, filesFor, type Plan, type Tree } from '../records/plan.ts';
+import { hasFailed, type Row, ToolUse, trialKey } from '../records/rows.ts';
+import { HIDDEN, pathPattern, skillsIn } from '../sandbox/names.ts';
 import { clip } from '../words.ts';
+import { leakDetector } from './leak-detection.ts';
 import { programsIn } from './shell-words.ts';
-import { sightingsIn } from './leak-detection.ts';
 
-const trialKey = ({ case: id, arm, repeat }: TrialId): string => JSON.stringify([id, arm, repeat]);
 const anyOf = (globs: string[], suffix = ''): RegExp => {
   const sources = globs.map((glob) => glob.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*'));
   return new RegExp(`^(${sources.join('|')})${suffix}$`, 's');
@@ -80,7 +79,7 @@ export class Auditor {
       Object.entries(tree).map(([path, { sha256 }]) => [`the ${role} ${path}`, this.#blobs.text(sha256)])
     );
     if (typeof reference === 'string') hidden.push(['the reference', reference]);
-    const wasSeen = hidden.length > 0 && uses.length > 0 && sightingsIn({
+    const wasSeen = hidden.length > 0 && uses.length > 0 && leakDetector({
       uses,
       written,
       given: [
@@ -98,21 +97,21 @@ export class Auditor {
   }
 
   #hiddenPaths(kase: Case, arm: Arm, changes: Change[]): RegExp {
-    const { pins, grader, audit } = this.#plan;
+    const { pins, graders, audit } = this.#plan;
     const own = new Set([...Object.keys(filesFor(this.#plan, arm, kase)), ...changes.map(({ path }) => path)]);
     const keys = Object.values(this.#keyTrees(kase)).flatMap(Object.values).flatMap(({ from }) => from ?? []);
     const names = [
       ...Object.keys(pins.sources),
       ...keys,
-      ...grader.type === 'command' ? studyFilesIn(grader.command) : [],
+      ...factsOf(graders).flatMap(({ runsProgram, command }) => runsProgram ? studyFilesIn(command) : []),
     ];
     return pathPattern([HIDDEN, ...audit?.hidden ?? [], ...names.filter((name) => !own.has(name))]);
   }
 
   /** Rows must come in the order of rows.jsonl. Gives nothing for a row that no agent or tool loop made. */
   audit(row: Row, kase: Case, arm: Arm): TrialAudit | undefined {
-    const isAgent = arm.generator.type === 'agent', { transcript } = row;
-    if (hasFailed(row) || row.ended === 'unsupported' || !(isAgent || transcript)) return undefined;
+    const { transcript } = row;
+    if (hasFailed(row) || row.ended === 'unsupported' || !(isAgent(arm) || transcript)) return undefined;
     if (this.#plan.arms.some(({ loop }) => loop?.from === arm.name)) {
       this.#starts.set(trialKey(row), { transcript, changes: row.changes });
     }
@@ -133,7 +132,7 @@ export class Auditor {
     if (!transcript) return { findings };
     const calls: Record<string, number> = {};
     for (const { kind } of uses) calls[kind] = (calls[kind] ?? 0) + 1;
-    return { calls, used: this.#used({ ...arm, tools: isAgent ? callable(arm) : {} }, uses), findings };
+    return { calls, used: this.#used({ ...arm, tools: isAgent(arm) ? callable(arm) : {} }, uses), findings };
   }
 }
 
@@ -141,20 +140,4 @@ export class Auditor {
 function callable({ tools, generator, mcp, context, loop }: Arm): Arm['tools'] {
   const commands = JSON.stringify([generator, mcp, context, loop]);
   return Object.fromEntries(Object.entries(tools).filter(([tool]) => !pathPattern([`tools.${tool}`]).test(commands)));
-}
-
-/** Recomputes the audits in a folder's grades, for when its grader is not run again. It executes nothing. */
-export async function checkAudits(folder: RunFolder, frozen: Frozen): Promise<void> {
-  const { plan } = frozen, auditor = new Auditor(plan, folder.blobs), audits = new Map<string, string>();
-  const cases = new Map(plan.cases.map((kase) => [kase.id, kase]));
-  await (await folder.readRows(frozen)).all((row) => {
-    if (row.type !== 'row') return;
-    const audit = auditor.audit(row, cases.get(row.case)!, plan.arms.find(({ name }) => name === row.arm)!);
-    if (audit) audits.set(trialKey(row), canonical(audit));
-  });
-  const grades = await folder.readGrades(frozen);
-  await grades.all((grade) => {
-    if (grade.type !== 'grade' || audits.get(trialKey(grade)) === (grade.audit && canonical(grade.audit))) return;
-    throw tampered(`${grades.place()} (${describeTrial(grade)}): auditing its row gives another result; ${RESTORE}`);
-  });
 }

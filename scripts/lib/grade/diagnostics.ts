@@ -1,8 +1,8 @@
 // Counts the diagnostics in a tool's JSON output, by the plan's rules.
+import { withRegexTimeout } from '../graders/regex-timeout.ts';
 import { LIMITS } from '../limits.ts';
 import { tryJson } from '../records/parse.ts';
 import type { DiagnosticRules } from '../records/settings.ts';
-import { inTime } from '../graders/regex-timeout.ts';
 
 type Json = Record<string, unknown>;
 const isObject = (value: unknown): value is Json => typeof value === 'object' && value !== null;
@@ -43,7 +43,7 @@ export function classifier({ at, rules }: DiagnosticRules): (output: string) => 
     )?.name ?? 'unclassified';
   return (output) => {
     const found = [...diagnosticsIn(valuesIn(output), at)];
-    return inTime(() => found.map(classOf)) ?? found.map(() => 'unclassified');
+    return withRegexTimeout(() => found.map(classOf)) ?? found.map(() => 'unclassified');
   };
 }
 

@@ -1,19 +1,13 @@
 import type { RunFolder } from '../records/folder.ts';
-import type { Amendment, Grade, GradesRecord } from '../records/grades.ts';
+import type { Grade, GradesRecord } from '../records/grades.ts';
 import type { LogReader } from '../records/log-reader.ts';
-import { Roster } from '../records/trial-index.ts';
 import { hasFailed, type Row, type RowsRecord } from '../records/rows.ts';
 import { addSpend, type Spend } from '../records/spend.ts';
-import { amend, Marker } from './row-grader.ts';
+import { TrialIndex } from '../records/trial-index.ts';
+import type { GradingOptions } from './recording-grader.ts';
+import { RowGrader } from './row-grader.ts';
 
-export interface GradeOptions {
-  amendment?: Amendment;
-  offline?: boolean;
-  rejudge?: boolean;
-  jobs?: number;
-}
-
-/** What a trial has used and met before its result. */
+/** What a trial spent before its result, the models that answered, and its latest failed row. */
 type Running = { spend: Spend; models: Set<string>; failed?: Row };
 
 /**
@@ -24,10 +18,10 @@ export async function gradeRows(
   rows: LogReader<RowsRecord>,
   folder: RunFolder,
   emit: (record: GradesRecord) => void,
-  { jobs = 8, ...options }: GradeOptions,
+  { jobs = 8, ...options }: GradingOptions & { jobs?: number },
 ): Promise<string> {
-  const plan = amend(rows.frozen.plan, options.amendment), roster = new Roster(plan);
-  const marker = await Marker.open(folder, rows.frozen, options);
+  const rowGrader = await RowGrader.open(folder, rows.frozen, options), { plan } = rowGrader;
+  const trialIndex = new TrialIndex(plan);
   const running = new Map<number, Running>(), window: (GradesRecord | Promise<GradesRecord>)[] = [];
 
   function push(record: GradesRecord | Promise<GradesRecord>): Promise<void> | void {
@@ -40,15 +34,16 @@ export async function gradeRows(
   function gradeOf(trial: number, row: Row, before?: Running): Grade | Promise<Grade> {
     const spend = before?.spend ?? row.spend, models = before ? [...before.models] : row.model ? [row.model] : [];
     const charge = (grade: Grade): Grade => Object.assign(grade, { spend, models: models.length ? models : undefined });
-    const grade = marker.grade(row, plan.cases[roster.caseAt(trial)]);
+    const grade = rowGrader.grade(row, plan.cases[trialIndex.caseAt(trial)]);
     return grade instanceof Promise ? grade.then(charge) : charge(grade);
   }
 
-  let hash: string, judging: Spend | void;
+  let hash: string, judging: Spend | undefined;
   try {
+    if (!options.offline) await rowGrader.judgements.saveAdopted();
     hash = await rows.all((record) => {
       if (record.type === 'note') return record.kind === 'log' ? undefined : push(record);
-      const trial = roster.admit(record, rows.place), isResult = record.type === 'row' && !hasFailed(record);
+      const trial = trialIndex.admit(record, rows.place), isResult = record.type === 'row' && !hasFailed(record);
       if (options.offline) record.blobs?.forEach((blob) => folder.blobs.path(blob, rows.place()));
       if (!isResult && !running.has(trial)) running.set(trial, { spend: {}, models: new Set() });
       const sofar = running.get(trial);
@@ -59,20 +54,22 @@ export async function gradeRows(
         if (record.type === 'row') sofar.failed = record;
       }
       if (!isResult) return;
-      roster.settle(trial);
+      trialIndex.settle(trial);
       running.delete(trial);
       return push(gradeOf(trial, record, sofar));
     });
     for (const [trial, sofar] of running) {
       const { failed, spend } = sofar;
       await push(
-        failed ? gradeOf(trial, failed, sofar) : { type: 'grade', ...roster.idAt(trial), outcome: 'missing', spend },
+        failed
+          ? gradeOf(trial, failed, sofar)
+          : { type: 'grade', ...trialIndex.idAt(trial), outcome: 'missing', spend },
       );
     }
     for (const record of window) emit(await record);
   } finally {
     await Promise.allSettled(window);
-    judging = await marker.close();
+    judging = await rowGrader.close();
   }
   if (judging) emit({ type: 'judging', spend: judging });
   return hash;

@@ -1,14 +1,20 @@
+// The grade stage. Grades that a folder already has stand: only its ungradable rows are ever tried again.
 import { rmSync } from 'node:fs';
-import { incomplete } from '../errors.ts';
-import { gradeRows } from './grade-rows.ts';
-import { methodOf } from '../graders/grader.ts';
-import { hashFile } from '../records/canonical.ts';
+import { incomplete, tampered } from '../errors.ts';
+import { checkGradingMethods, gradingMethods } from '../graders/grader.ts';
+import { withRunLock } from '../host/lock.ts';
+import { amend, type Amendment, amendmentOf } from '../records/amendment.ts';
+import { canonical, hashFile } from '../records/canonical.ts';
 import type { Header } from '../records/chain.ts';
+import { checkRows } from '../records/check-rows.ts';
 import type { RunFolder } from '../records/folder.ts';
-import { type Amendment, GRADES_FORMAT, type GradesRecord, UNSCORED } from '../records/grades.ts';
+import { GRADES_FORMAT, type GradesRecord, isUnscored } from '../records/grades.ts';
 import { LogReader } from '../records/log-reader.ts';
 import { writeLog } from '../records/log-writer.ts';
+import { RESTORE } from '../records/parse.ts';
 import { type Frozen, type Plan, rowCount } from '../records/plan.ts';
+import { joinMethods, splitMethods } from '../records/versions.ts';
+import { gradeRows } from './grade-rows.ts';
 
 export interface GradeOptions {
   jobs?: number;
@@ -20,46 +26,74 @@ export interface GradeOptions {
   onRecord?: (record: GradesRecord) => void;
 }
 
-export const gradesHeader = (plan: Plan, input: string, amendment?: Amendment): Header => ({
-  format: GRADES_FORMAT,
-  input,
-  method: plan.imported ? 'imported/1' : methodOf(amendment?.grader ?? plan.grader),
-  exploratory: amendment,
-});
+export interface GradesFile {
+  hash: string;
+  /** How many rows have no score though they should. */
+  unscored: number;
+  /** False if the folder's grades stood as they were, so that `onRecord` saw none. */
+  wasWritten: boolean;
+}
 
-/** Writes grades.jsonl. Gives its hash, and how many rows have no score though they should. */
-export function gradeRun(
-  folder: RunFolder,
-  frozen: Frozen,
-  options: GradeOptions = {},
-): Promise<{ hash: string; unscored: number }> {
+class OutcomeCounter {
+  ungradable = 0;
+  #settled = 0;
+
+  add = (record: GradesRecord): void => {
+    if (record.type !== 'grade') return;
+    if (record.outcome === 'ungradable') this.ungradable++;
+    if (!isUnscored(record.outcome)) this.#settled++;
+  };
+
+  /** Under early stopping, only the analysis can tell which rows were needed. */
+  unscored = (plan: Plan): number => plan.stopEarly ? 0 : rowCount(plan) - this.#settled;
+}
+
+async function sealedRowsHash(folder: RunFolder, frozen: Frozen): Promise<string> {
+  const path = folder.need('rows.jsonl');
+  if (LogReader.looksSealed(path)) return hashFile(path);
+  // A damaged line is a plainer cause than a missing seal.
+  await (await folder.readRows(frozen)).each(() => {});
+  throw incomplete(
+    `${path} has no seal: it was cut off, or its run was interrupted; \`armslength run ${folder.dir}\` finishes it`,
+  );
+}
+
+/** The folder's grades, unless it has none or they are another regrading of the same name. */
+async function readStored(folder: RunFolder, frozen: Frozen, input: string, amendment?: Amendment) {
+  if (!folder.has('grades.jsonl')) return undefined;
+  const grades = await folder.readGrades(frozen), counter = new OutcomeCounter();
+  const hash = await grades.all(counter.add), { format, method } = grades.header;
+  if (amendment && canonical(amendmentOf(grades)) !== canonical(amendment)) return undefined;
+  checkGradingMethods(splitMethods(method), amend(frozen.plan, amendment), grades.name);
+  if (grades.header.input === input) return { hash, counter, format, method };
+  await checkRows(folder, frozen);
+  throw tampered(`${folder.path('rows.jsonl')} is not the file that ${grades.name} was made from; ${RESTORE}`);
+}
+
+/** Writes grades.jsonl, unless the folder has it already. */
+export function gradeRun(folder: RunFolder, frozen: Frozen, options: GradeOptions = {}): Promise<GradesFile> {
   const { plan } = frozen, { jobs, amendment, rejudge, onRecord } = options;
-  return folder.locked(async () => {
-    const rowsPath = folder.need('rows.jsonl'), path = folder.path('grades.jsonl');
-    if (!LogReader.looksSealed(rowsPath)) {
-      await (await folder.readRows(frozen)).each(() => {});
-      throw incomplete(
-        `${rowsPath} has no seal: it was cut off, or its run was interrupted; \`armslength run ${folder.dir}\` finishes it`,
-      );
+  return withRunLock(folder, async () => {
+    checkGradingMethods(plan.methods.graders, plan, folder.path('plan.json'));
+    const input = await sealedRowsHash(folder, frozen), method = joinMethods(gradingMethods(amend(plan, amendment)));
+    const stored = await readStored(folder, frozen, input, amendment);
+    if (stored && !(stored.counter.ungradable && stored.method === method)) {
+      return { hash: stored.hash, unscored: stored.counter.unscored(plan), wasWritten: false };
     }
-    const before = folder.has('grades.jsonl') && hashFile(path);
-    let graded = 0, unscored = 0;
-    const hash = await writeLog<GradesRecord>(
-      folder,
-      path,
-      gradesHeader(plan, hashFile(rowsPath), amendment),
-      frozen,
-      async (emit) =>
-        gradeRows(await folder.readRows(frozen), folder, (record) => {
-          emit(record);
-          onRecord?.(record);
-          if (record.type !== 'grade') return;
-          graded++;
-          if ((UNSCORED as readonly string[]).includes(record.outcome)) unscored++;
-        }, { jobs, amendment, rejudge }),
-    );
-    if (hash !== before) rmSync(folder.path('report.json'), { force: true });
-    // Under early stopping, only the analysis can tell which rows were needed.
-    return { hash, unscored: plan.stopEarly ? 0 : unscored + rowCount(plan) - graded };
+
+    // Under the same header, a retry that changes nothing gives the same bytes, and the report stays.
+    const header: Header = { format: stored?.format ?? GRADES_FORMAT, input, method, exploratory: amendment };
+    const counter = new OutcomeCounter();
+    const hash = await writeLog<GradesRecord>(folder, folder.path('grades.jsonl'), header, frozen, async (emit) => {
+      const take = (record: GradesRecord): void => {
+        emit(record);
+        counter.add(record);
+        onRecord?.(record);
+      };
+      await gradeRows(await folder.readRows(frozen), folder, take, { jobs, amendment, rejudge });
+    });
+    if (hash !== stored?.hash) rmSync(folder.path('report.json'), { force: true });
+    if (!amendment) rmSync(folder.outdatedGrades, { force: true });
+    return { hash, unscored: counter.unscored(plan), wasWritten: true };
   });
 }

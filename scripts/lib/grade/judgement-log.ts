@@ -1,47 +1,96 @@
+import type { Judgements } from '../graders/types.ts';
 import { DurableLog } from '../records/durable-log.ts';
-import { Judgement, JUDGEMENTS_FORMAT } from '../records/judgements.ts';
+import type { RunFolder } from '../records/folder.ts';
+import { type Judgement, JUDGEMENTS_FORMAT, JudgementsRecord, type RecordedResult } from '../records/judgements.ts';
 import { LogReader } from '../records/log-reader.ts';
+import type { Frozen } from '../records/plan.ts';
+import { type TrialId, trialKey } from '../records/rows.ts';
 import { addSpend, meter, type Spend } from '../records/spend.ts';
-import type { GraderContext } from '../graders/types.ts';
 
-/** A judge's recorded replies, so that each is paid for once and `verify` needs none again. */
-export class JudgeMemory {
+/** judgements.jsonl, while rows are being graded. The file is made when there is something to put in it. */
+export class JudgementLog implements Judgements {
   readonly spent: Spend = {};
-  /** The latest word on each request. */
-  readonly latest = new Map<string, Judgement>();
-  #log?: DurableLog<Judgement>;
+  readonly #folder: RunFolder;
+  readonly #frozen: Frozen;
+  readonly #replies = new Map<string, Judgement>();
+  /** By grader, and then by trial. */
+  readonly #results = new Map<string, Map<string, RecordedResult>>();
+  /** Results that are known only from earlier grades. */
+  readonly #adopted: RecordedResult[] = [];
+  #opening?: Promise<void>;
+  #log?: DurableLog<JudgementsRecord>;
 
-  static async open(run: GraderContext['run']): Promise<JudgeMemory> {
-    const memory = new JudgeMemory();
-    if (!run) return memory;
-    const { folder, frozen, offline } = run, path = folder.path('judgements.jsonl');
-    const replay = (judgement: Judgement): string => memory.#remember(judgement);
-    if (!offline) {
-      const header = { format: JUDGEMENTS_FORMAT, input: frozen.hash };
-      const log = memory.#log = await DurableLog.open({ folder, path, header, frozen, schema: Judgement, replay });
+  private constructor(folder: RunFolder, frozen: Frozen) {
+    this.#folder = folder;
+    this.#frozen = frozen;
+  }
+
+  /** Unless it is `readOnly`, hold the run's lock. */
+  static async open(folder: RunFolder, frozen: Frozen, readOnly = false): Promise<JudgementLog> {
+    const log = new JudgementLog(folder, frozen), path = folder.path('judgements.jsonl');
+    if (!folder.has('judgements.jsonl')) return log;
+    if (readOnly) await (await LogReader.open(path, JUDGEMENTS_FORMAT, JudgementsRecord, frozen)).all(log.#remember);
+    else await log.#openFile();
+    return log;
+  }
+
+  #openFile(): Promise<void> {
+    return this.#opening ??= DurableLog.open({
+      folder: this.#folder,
+      path: this.#folder.path('judgements.jsonl'),
+      header: { format: JUDGEMENTS_FORMAT, input: this.#frozen.hash },
+      frozen: this.#frozen,
+      schema: JudgementsRecord,
+      replay: this.#remember,
+    }).then((log) => {
+      this.#log = log;
       for (const request of log.lost) {
-        memory.record({ request, error: 'grading ended during this call', spend: meter() });
+        this.record({ type: 'judgement', request, error: 'grading ended during this call', spend: meter() });
       }
-    } else if (folder.has('judgements.jsonl')) {
-      await (await LogReader.open(path, JUDGEMENTS_FORMAT, Judgement, frozen)).all(replay);
+    });
+  }
+
+  /** Gives the request that the record answers, if any. */
+  #remember = (record: JudgementsRecord): string | undefined => {
+    addSpend(this.spent, record.spend);
+    if (record.type === 'judgement') {
+      this.#replies.set(record.request, record);
+      return record.request;
     }
-    return memory;
+    if (!this.#results.has(record.grader)) this.#results.set(record.grader, new Map());
+    this.#results.get(record.grader)!.set(trialKey(record), record);
+  };
+
+  find = (request: string): Judgement | undefined => this.#replies.get(request);
+
+  findResult = (grader: string, trial: TrialId): RecordedResult | undefined =>
+    this.#results.get(grader)?.get(trialKey(trial));
+
+  async begin(request: string): Promise<void> {
+    await this.#openFile();
+    await this.#log!.begin(request);
   }
 
-  #remember(judgement: Judgement): string {
-    this.latest.set(judgement.request, judgement);
-    addSpend(this.spent, judgement.spend);
-    return judgement.request;
+  /** Call `begin` first. */
+  record(record: JudgementsRecord): void {
+    this.#remember(record);
+    this.#log!.append(record);
   }
 
-  begin(request: string): Promise<void> | undefined {
-    return this.#log?.begin(request);
+  async recordResult(record: RecordedResult): Promise<void> {
+    await this.#openFile();
+    this.record(record);
   }
 
-  record(fields: Omit<Judgement, 'type'>): void {
-    const judgement: Judgement = { type: 'judgement', ...fields };
-    this.#remember(judgement);
-    this.#log?.append(judgement);
+  /** Takes over a result from earlier grades. It is not written until `saveAdopted`. */
+  adopt(record: RecordedResult): void {
+    if (this.findResult(record.grader, record)) return;
+    this.#remember(record);
+    this.#adopted.push(record);
+  }
+
+  async saveAdopted(): Promise<void> {
+    for (const record of this.#adopted.splice(0)) await this.recordResult(record);
   }
 
   async close(): Promise<void> {

@@ -7,7 +7,7 @@ const SHORTEST_LINE = 12, SHORTEST_TEXT = 40;
 /** Indentation and JSON's escapes differ between one showing of a text and the next. */
 const squeezed = (text: string): string => text.replace(/[\s\\]+/g, '');
 
-export interface Witnessed {
+export interface TrialEvidence {
   uses: ToolUse[];
   /** What the agent was meant to see. */
   given: string[];
@@ -16,7 +16,7 @@ export interface Witnessed {
 }
 
 /** Gives a test that holds when the tools' output showed at least half of what only the hidden text contains. */
-export function sightingsIn({ uses, given, written }: Witnessed): (hidden: string) => boolean {
+export function leakDetector({ uses, given, written }: TrialEvidence): (hidden: string) => boolean {
   const [known, own] = [given.map(squeezed), written.map(squeezed)];
   const [inputs, outputs] = [uses.map(({ input }) => squeezed(input)), uses.map(({ output }) => squeezed(output))];
   function wasShown(line: string): boolean {

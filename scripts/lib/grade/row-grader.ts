@@ -1,150 +1,124 @@
 import { tampered } from '../errors.ts';
-import { unfenced } from '../generators/reply.ts';
+import { isAgent } from '../generators/generator.ts';
+import { acceptedBy, containsAny, matchesAny } from '../graders/matching.ts';
+import type { Host } from '../host/host.ts';
+import { amend } from '../records/amendment.ts';
+import type { Blobs } from '../records/blobs.ts';
 import type { RunFolder } from '../records/folder.ts';
-import type { Amendment, Grade } from '../records/grades.ts';
+import { type Grade, type GraderResult, scoreOf } from '../records/grades.ts';
 import { RESTORE } from '../records/parse.ts';
 import { type Arm, type Case, type Frozen, type Plan, supports } from '../records/plan.ts';
 import { describeTrial, hasFailed, type Row } from '../records/rows.ts';
 import type { Spend } from '../records/spend.ts';
-import { Site } from '../host/host.ts';
 import { clip } from '../words.ts';
 import type { Auditor } from './audit.ts';
-import { classifier, looksCrashed } from './diagnostics.ts';
-import { acceptedBy, containsAny, matchesAny } from '../graders/exact.ts';
-import { openGrader } from '../graders/grader.ts';
-import type { Grader, Verdict } from '../graders/types.ts';
-
-/** The plan as an exploratory grading sees it. */
-export function amend(plan: Plan, amendment?: Amendment): Plan {
-  if (!amendment) return plan;
-  const added = new Map<string, string[]>();
-  for (const { case: id, alias } of amendment.aliases) added.set(id, [...added.get(id) ?? [], alias]);
-  const cases = plan.cases.map((kase) =>
-    added.has(kase.id)
-      ? { ...kase, key: { ...kase.key, aliases: [...kase.key.aliases ?? [], ...added.get(kase.id)!] } }
-      : kase
-  );
-  return { ...plan, cases, grader: amendment.grader ?? plan.grader, pins: amendment.pins ?? plan.pins };
-}
+import { classifier } from './diagnostics.ts';
+import { adoptEarlierGrades } from './earlier-grades.ts';
+import { gradingHost } from './grading-host.ts';
+import { JudgementLog } from './judgement-log.ts';
+import { type GradingOptions, RecordingGrader } from './recording-grader.ts';
+import { contextFacts, loopFacts } from './row-facts.ts';
 
 /** Only a source of the case counts. A tool's output is never among them. */
 const cites = ({ evidence = [] }: Row, { key }: Case): boolean =>
   !key.evidence || evidence.some((id) => key.evidence!.some(({ file }) => file === id.trim().replace(/^\.\//, '')));
 
-export const usesTools = ({ generator, mcp }: Arm): boolean =>
-  generator.type === 'agent' || Object.keys(mcp).length > 0;
+const usesTools = (arm: Arm): boolean => isAgent(arm) || Object.keys(arm.mcp).length > 0;
 
-/** Turns rows into grades: the rules that hold for every grader, around the one that the plan names. */
-export class Marker {
-  readonly #plan: Plan;
-  readonly #folder: RunFolder;
-  readonly #grader: Grader;
+/** The lowest score decides. A result with no score leaves the row without one, unless another is 0. */
+const rank = (result: GraderResult): number => result.outcome === 'ungradable' ? Number.MIN_VALUE : scoreOf(result);
+
+function importedGrade({ score }: Row): Pick<Grade, 'outcome' | 'score'> {
+  if (score === undefined) return { outcome: 'ungradable' };
+  return score === 1 ? { outcome: 'correct' } : { outcome: 'wrong', score: score || undefined };
+}
+
+/** Turns rows into grades. It applies the rules that hold for every grader, around those that the plan names. */
+export class RowGrader {
+  /** As amended. */
+  readonly plan: Plan;
+  readonly judgements: JudgementLog;
+  readonly #blobs: Blobs;
+  readonly #graders: RecordingGrader[];
   readonly #arms: Map<string, Arm>;
   readonly #classify?: (output: string) => string[];
   #auditor?: Auditor;
 
-  private constructor(plan: Plan, folder: RunFolder, grader: Grader) {
-    this.#plan = plan;
-    this.#folder = folder;
-    this.#grader = grader;
+  private constructor(folder: RunFolder, plan: Plan, judgements: JudgementLog, options: GradingOptions) {
+    let made: Host | undefined;
+    const host = (): Host => made ??= gradingHost(plan, folder.blobs, options.offline ? undefined : folder.studyDir());
+    this.plan = plan;
+    this.judgements = judgements;
+    this.#blobs = folder.blobs;
+    this.#graders = plan.graders.map((_, at) => new RecordingGrader(plan, at, judgements, host, options));
     this.#arms = new Map(plan.arms.map((arm) => [arm.name, arm]));
     this.#classify = plan.diagnostics && classifier(plan.diagnostics);
   }
 
-  /** With `offline`, nothing but the run folder is used and no call is made. */
-  static async open(
-    folder: RunFolder,
-    frozen: Frozen,
-    options: { amendment?: Amendment; offline?: boolean; rejudge?: boolean } = {},
-  ): Promise<Marker> {
-    const plan = amend(frozen.plan, options.amendment), { grader } = plan, { offline, rejudge } = options;
-    const judge = grader.type === 'judge' ? grader.generator : undefined;
-    const studyDir = offline ? undefined : folder.studyDir();
-    // The tools under test may be long gone by now, so only the programs that the grader runs must be as pinned.
-    const words = JSON.stringify(grader);
-    const programs = Object.entries(plan.pins.programs).filter(([name]) =>
-      words.includes(`${name}"`) || words.includes('tools.')
-    );
-    const design = { ...plan, pins: { ...plan.pins, programs: Object.fromEntries(programs) } };
-    const site = (): Site => new Site(design, folder.blobs, studyDir, judge);
-    const marker = new Marker(
-      plan,
-      folder,
-      await openGrader(grader, { site, run: { folder, frozen, offline, rejudge } }),
-    );
-    if (plan.arms.some(usesTools)) {
-      marker.#auditor = new (await import('./audit.ts')).Auditor(frozen.plan, folder.blobs);
+  /** Unless it is offline, hold the run's lock. */
+  static async open(folder: RunFolder, frozen: Frozen, options: GradingOptions = {}): Promise<RowGrader> {
+    const { amendment, offline } = options, judgements = await JudgementLog.open(folder, frozen, offline);
+    const opened = new RowGrader(folder, amend(frozen.plan, amendment), judgements, options);
+    // A regrading that is about to replace another of its name has nothing to take over from that one.
+    if (offline || !amendment) await adoptEarlierGrades(folder, frozen, opened.#graders);
+    if (frozen.plan.arms.some(usesTools)) {
+      opened.#auditor = new (await import('./audit.ts')).Auditor(frozen.plan, folder.blobs);
     }
-    return marker;
+    return opened;
   }
 
-  #begin(row: Row): Grade {
-    const grade: Grade = { type: 'grade', case: row.case, arm: row.arm, repeat: row.repeat, outcome: 'error' };
-    if (row.context && this.#classify && !hasFailed(row)) {
-      const counts = new Map<string, number>();
-      for (const name of row.context.flatMap(({ output }) => this.#classify!(this.#folder.blobs.text(output)))) {
-        counts.set(name, (counts.get(name) ?? 0) + 1);
-      }
-      grade.diagnostics = Object.fromEntries(counts);
-      grade.toolCrashed = row.context.some(({ exit, output }) => looksCrashed(exit, this.#folder.blobs.text(output))) ||
-        undefined;
-    }
-    if (row.rounds?.length) {
-      // The feedback that counts is what was shown on answers that the generator then changed.
-      const codes = row.rounds.slice(0, -1).filter(({ shown }) => shown).flatMap(({ feedback }) =>
-        feedback.diagnostics.map(({ code }) => code)
-      );
-      const changed = row.rounds.length > 1 &&
-        (Boolean(row.changes) || unfenced(row.rounds[0].answer) !== unfenced(row.answer));
-      grade.loop = { changed, parsedBefore: row.rounds[0].feedback.ok, codes: [...new Set(codes)].sort() };
-      grade.parsed = row.rounds.at(-1)!.feedback.ok;
-    }
-    return grade;
-  }
+  #conclude(grade: Grade, results: GraderResult[], row: Row, kase: Case): Grade {
+    const graders = this.#graders, { key } = kase;
+    const deciding = results.filter((_, at) => graders[at].required)
+      .reduce((lowest, result) => rank(result) < rank(lowest) ? result : lowest);
+    Object.assign(grade, deciding, { parsed: deciding.parsed ?? grade.parsed });
+    if (graders.length > 1) grade.results = Object.fromEntries(graders.map(({ name }, at) => [name, results[at]]));
 
-  #conclude(
-    grade: Grade,
-    { outcome, score, detail, extracted, conflict, parsed }: Verdict,
-    row: Row,
-    kase: Case,
-  ): Grade {
-    Object.assign(grade, { outcome, score, detail, extracted, conflict, parsed: parsed ?? grade.parsed });
-    const { key } = kase, { type } = this.#plan.grader;
+    const { outcome, score, extracted } = deciding;
     if (outcome === 'ungradable') return grade;
     if (outcome === 'correct' || score) {
-      if (!cites(row, kase)) {
-        Object.assign(grade, { outcome: outcome === 'correct' ? 'uncited' : outcome, score: undefined });
-      }
-    } else if (key.stale && matchesAny(extracted ?? row.answer, key.stale)) grade.outcome = 'stale';
-    else if (['exact', 'number', 'regex'].includes(type) && containsAny(row.answer, acceptedBy(key))) {
+      if (cites(row, kase)) return grade;
+      return Object.assign(grade, { outcome: outcome === 'correct' ? 'uncited' : outcome, score: undefined });
+    }
+    if (key.stale && matchesAny(extracted ?? row.answer, key.stale)) return Object.assign(grade, { outcome: 'stale' });
+    if (graders[results.indexOf(deciding)].facts.findsNearMisses && containsAny(row.answer, acceptedBy(key))) {
       grade.near = { answer: clip(row.answer, 200), cited: cites(row, kase) };
     }
     return grade;
   }
 
+  /** It gives a promise only where a grader does, since awaiting each of a million rows is slow. */
   grade(row: Row, kase: Case): Grade | Promise<Grade> {
-    const grade = this.#begin(row), arm = this.#arms.get(row.arm)!, { ended } = row;
+    const arm = this.#arms.get(row.arm)!, { ended } = row;
     if ((ended === 'unsupported') === supports(arm, kase)) {
       throw tampered(`rows.jsonl: ${describeTrial(row)} disagrees with the plan on what is unsupported; ${RESTORE}`);
     }
+    const grade: Grade = { type: 'grade', case: row.case, arm: row.arm, repeat: row.repeat, outcome: 'error' };
+    if (row.rounds?.length) Object.assign(grade, loopFacts(row));
     if (hasFailed(row)) {
       return Object.assign(grade, { detail: row.error, malformed: ended === 'malformed' || undefined });
     }
+    if (row.context && this.#classify) Object.assign(grade, contextFacts(row.context, this.#blobs, this.#classify));
     if (this.#auditor) grade.audit = this.#auditor.audit(row, kase, arm);
-    if (ended) return Object.assign(grade, { outcome: ended as Grade['outcome'] });
-    if (this.#plan.imported) {
-      const { score } = row, outcome = score === undefined ? 'ungradable' : score === 1 ? 'correct' : 'wrong';
-      return Object.assign(grade, { outcome, score: outcome === 'wrong' && score ? score : undefined });
-    }
+    if (ended) return Object.assign(grade, { outcome: ended });
+    if (this.plan.imported) return Object.assign(grade, importedGrade(row));
     if (!kase.key.checks && !row.answer.trim()) return Object.assign(grade, { outcome: 'empty' });
-    const verdict = this.#grader.grade(row, kase, arm);
-    return verdict instanceof Promise
-      ? verdict.then((given) => this.#conclude(grade, given, row, kase))
-      : this.#conclude(grade, verdict, row, kase);
+
+    const results = this.#graders.map((grader) => grader.grade(row, kase, arm));
+    const conclude = (given: GraderResult[]): Grade => this.#conclude(grade, given, row, kase);
+    return results.some((result) => result instanceof Promise)
+      ? Promise.all(results).then(conclude)
+      : conclude(results as GraderResult[]);
   }
 
-  /** Gives what a judge's calls used. */
-  async close(): Promise<Spend | void> {
-    return await this.#grader.close?.();
+  /** Gives what the graders' own model calls used, if they could make any. */
+  async close(): Promise<Spend | undefined> {
+    try {
+      for (const grader of this.#graders) await grader.close();
+    } finally {
+      await this.judgements.close();
+    }
+    const { spent } = this.judgements;
+    return spent.calls || this.#graders.some(({ facts }) => facts.callsModel) ? spent : undefined;
   }
 }

@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { agentStudy, gradesOf, rowsOf } from '../../testing/agents.ts';
 import { cli, ROOT, study, unless, write } from '../../testing/harness.ts';
-import { Blobs } from '../records/blobs.ts';
+import { Host } from '../host/host.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import { readStudy } from '../plan/study-file.ts';
-import { Site } from '../host/host.ts';
-import { openGrader } from './grader.ts';
+import { Blobs } from '../records/blobs.ts';
+import { graderOf } from './grader.ts';
 
 const sandboxed = unless('bwrap');
 const CASE = {
@@ -110,7 +110,8 @@ async function problemsOf(dir) {
     spec: { ...read.spec, generator: { type: 'agent', command: ['true'] } },
   });
   pinner.copyTo(blobs);
-  const opened = await openGrader(plan.grader, { site: () => new Site(plan, blobs, dir) }), problems = [];
+  const opened = graderOf(plan.graders[0].settings).open({ host: () => new Host(plan, blobs, { studyDir: dir }) }),
+    problems = [];
   for (const kase of plan.cases) problems.push((await opened.check(kase, plan.arms.at(-1))).join());
   return problems;
 }

@@ -1,18 +1,20 @@
 // Grades a workspace task: the plan's command runs the case's hidden checks on the agent's files, in the sandbox.
-import { rebuild } from '../sandbox/workspace.ts';
+import type { Host } from '../host/host.ts';
+import { explain, type Finished } from '../host/process.ts';
 import { type Change, readChanges } from '../records/changes.ts';
 import { type Arm, type Case, filesFor } from '../records/plan.ts';
-import { Sandbox } from '../sandbox/sandbox.ts';
 import { namesIn } from '../records/template.ts';
-import { explain, type Finished } from '../host/process.ts';
-import type { Site } from '../host/host.ts';
+import { Sandbox } from '../sandbox/sandbox.ts';
+import { rebuild } from '../sandbox/workspace.ts';
 import type { Grader } from './types.ts';
 
 /** A shell gives 126 and 127 for a program that it cannot run or find. */
 const neverStarted = ({ fault, exit }: Finished): boolean => fault === 'unstarted' || exit === 126 || exit === 127;
 
-export function openChecks(command: string[], site: Site): Required<Grader> {
-  const { design, blobs } = site, sandboxes = new Map<string, Promise<Sandbox>>(), named = command.flatMap(namesIn);
+export type Checks = Required<Omit<Grader, 'preflight'>>;
+
+export function openChecks(command: string[], host: Host): Checks {
+  const { design, blobs } = host, sandboxes = new Map<string, Promise<Sandbox>>(), named = command.flatMap(namesIn);
 
   /** Only the tools that the command names are there, so that nothing else of the arm can sway the verdict. */
   function sandboxFor(arm?: Arm): Promise<Sandbox> {
@@ -20,16 +22,16 @@ export function openChecks(command: string[], site: Site): Required<Grader> {
       Object.entries(arm?.tools ?? {}).filter(([tool]) => named.includes(`tools.${tool}`)),
     );
     const key = JSON.stringify(tools), code = Object.keys(design.pins.code);
-    if (!sandboxes.has(key)) sandboxes.set(key, Sandbox.open(site, { commands: [command], tools, code, blind: false }));
+    if (!sandboxes.has(key)) sandboxes.set(key, Sandbox.open(host, { commands: [command], tools, code, blind: false }));
     return sandboxes.get(key)!;
   }
 
   async function run({ key, ...task }: Case, arm: Arm | undefined, changes: Change[], answer = ''): Promise<Finished> {
     const base = arm ? filesFor(design, arm, task) : task.files ? design.trees[task.files] : {};
-    return (await sandboxFor(arm)).enter(async (cell) => {
-      rebuild({ base, changes, top: design.trees[key.checks!] }, blobs, cell.workspace, design.clock);
-      const finished = await cell.run(cell.argv(command, task), { stdin: JSON.stringify({ answer }) });
-      return { ...finished, stdout: cell.scrub(finished.stdout), stderr: cell.scrub(finished.stderr) };
+    return (await sandboxFor(arm)).enter(async (session) => {
+      rebuild({ base, changes, top: design.trees[key.checks!] }, blobs, session.workspace, design.clock);
+      const finished = await session.run(session.argv(command, task), { stdin: JSON.stringify({ answer }) });
+      return { ...finished, stdout: session.scrub(finished.stdout), stderr: session.scrub(finished.stderr) };
     });
   }
 

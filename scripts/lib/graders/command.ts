@@ -1,31 +1,84 @@
+// A program of the study says whether the answer is correct. For a case with `checks`, it runs in the workspace.
+import process from 'node:process';
+import * as z from 'zod';
 import { unfenced } from '../generators/reply.ts';
-import { tryJson } from '../records/parse.ts';
+import { type Host, requireEnv } from '../host/host.ts';
+import { pinCommand, pinProgram, SCRIPT } from '../host/pin-command.ts';
+import type { Pinner } from '../host/pinner.ts';
 import { explain } from '../host/process.ts';
-import { requireEnv } from '../host/host.ts';
-import type { Grader, OpenGrader } from './types.ts';
+import { studyFilesIn } from '../records/command-words.ts';
+import type { GraderResult } from '../records/grades.ts';
+import { tryJson } from '../records/parse.ts';
+import type { Arm, Case } from '../records/plan.ts';
+import { Command } from '../records/settings.ts';
+import type { Checks } from './checks.ts';
+import type { Answer, Grader, GraderFacts } from './types.ts';
 import { readVerdict } from './verdict-json.ts';
 
-export const open: OpenGrader<'command'> = ({ command }, context) => {
-  const site = context.site();
-  site.design.env.forEach(requireEnv);
-  let opened: Promise<Required<Grader>> | undefined;
-  const checks = () => opened ??= import('./checks.ts').then(({ openChecks }) => openChecks(command, site));
+const Settings = z.strictObject({ type: z.literal('command'), command: Command });
+
+function pin(typed: string[], pinner: Pinner, place: string, checks?: Set<string>): string[] {
+  const command = pinCommand(pinner, typed, place, checks), script = command[1] ?? '';
+  // A grader first runs after every answer has been paid for, so a script that does not exist is refused now.
+  if (!checks?.size && /^[\w./-]+$/.test(script) && SCRIPT.test(script)) {
+    pinProgram(pinner, script.replace(/^(?!\/)/, './'), place);
+  }
+  return command;
+}
+
+/** The study's `env` also serves its generators, so only a variable that the grader mentions has to be set. */
+function requireOwnVariables(command: string[], { design: { env, pins }, blobs }: Host): void {
+  const unset = env.filter((name) => !process.env[name]?.trim());
+  if (!unset.length) return;
+  const scripts = studyFilesIn(command).flatMap((name) => pins.code[name] ? blobs.text(pins.code[name]) : []);
+  unset.filter((name) => [...command, ...scripts].some((text) => text.includes(name))).forEach(requireEnv);
+}
+
+async function gradeText(command: string[], host: Host, given: Answer, kase: Case, arm?: Arm): Promise<GraderResult> {
+  const { answer, evidence } = given, { key, ...task } = kase;
+  const fields = { ...task.vars, ...key, id: task.id, stratum: task.stratum };
+  const input = JSON.stringify({ answer, code: unfenced(answer), evidence, case: fields });
+  const finished = await host.run(command, { task, arm }, input);
+  // An exit code alone is no verdict: a grader that crashes exits with 1 too.
+  const result = finished.fault ? undefined : readVerdict(tryJson(finished.stdout));
+  return result ??
+    { outcome: 'ungradable', detail: `the grader did not print {"correct": true or false}; it ${explain(finished)}` };
+}
+
+function open(command: string[], host: Host): Grader {
+  requireOwnVariables(command, host);
+  let opened: Promise<Checks> | undefined;
+  const checks = (): Promise<Checks> =>
+    opened ??= import('./checks.ts').then((module) => module.openChecks(command, host));
   return {
-    check: async (kase, arm) => kase.key.checks ? (await checks()).check(kase, arm) : [],
-    close: async () => (await opened)?.close(),
-    async grade(given, { key, ...task }, arm) {
-      if (key.checks) return (await checks()).grade(given, { key, ...task }, arm);
-      const { answer, evidence } = given;
-      const kase = { ...task.vars, ...key, id: task.id, stratum: task.stratum };
-      const input = JSON.stringify({ answer, code: unfenced(answer), evidence, case: kase });
-      const finished = await site.run(command, { task, arm }, input);
-      // An exit code alone is no verdict: a grader that crashes exits with 1 too.
-      const verdict = !finished.fault && readVerdict(tryJson(finished.stdout));
-      return verdict ||
-        {
-          outcome: 'ungradable',
-          detail: `the grader did not print {"correct": true or false}; it ${explain(finished)}`,
-        };
+    grade: async (given, kase, arm) =>
+      kase.key.checks ? (await checks()).grade(given, kase, arm) : gradeText(command, host, given, kase, arm),
+    async check(kase, arm) {
+      const { answer } = kase.key;
+      if (kase.key.checks) return (await checks()).check(kase, arm);
+      if (answer === undefined) return [];
+      const { outcome, detail } = await gradeText(command, host, { answer }, kase, arm);
+      return outcome === 'ungradable' ? [`its own answer is ungradable: ${detail}`] : [];
     },
+    close: async () => await (await opened)?.close(),
   };
+}
+
+export const command = {
+  settings: Settings,
+  describe: (settings: z.infer<typeof Settings>): GraderFacts => ({
+    version: 1,
+    keyVariable: undefined,
+    command: settings.command,
+    runsProgram: true,
+    callsModel: false,
+    isRepeatable: () => false,
+    runsChecks: true,
+    findsNearMisses: false,
+    templates: settings.command,
+    validator: undefined,
+    keyProblem: () => undefined,
+    pin: (pinner, place, checks) => ({ ...settings, command: pin(settings.command, pinner, place, checks) }),
+    open: (context) => open(settings.command, context.host()),
+  }),
 };

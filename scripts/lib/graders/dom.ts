@@ -1,9 +1,18 @@
-import { type Dom, openDom } from '../dom/mod.ts';
+// The answer is code, and must do to a page what the reference does.
+import * as z from 'zod';
+import type { Dom } from '../dom/mod.ts';
 import type { DomTask, Scenarios } from '../dom/task.ts';
 import { unfenced } from '../generators/reply.ts';
 import type { Arm, Case } from '../records/plan.ts';
 import { lookUp } from '../records/template.ts';
-import type { OpenGrader } from './types.ts';
+import type { Grader, GraderContext, GraderFacts } from './types.ts';
+
+const Settings = z.strictObject({
+  type: z.literal('dom'),
+  language: z.enum(['hyperscript', 'javascript']),
+  engine: z.enum(['linkedom', 'chromium']).default('linkedom'),
+});
+type Settings = z.infer<typeof Settings>;
 
 const taskOf = ({ key, ...task }: Case): DomTask => ({
   html: lookUp('html', { task })!,
@@ -12,16 +21,22 @@ const taskOf = ({ key, ...task }: Case): DomTask => ({
   scenarios: key.scenarios as Scenarios,
 });
 
-export const open: OpenGrader<'dom'> = ({ language, engine }, context) => {
-  const { design: { clock }, blobs } = context.site();
+function keyProblem(kase: Case): string | undefined {
+  const { html, reference, scenarios } = taskOf(kase);
+  const needed = { html, reference: typeof reference === 'string' && reference, scenarios };
+  const lacking = Object.entries(needed).find(([, value]) => !value);
+  return lacking && `has no \`${lacking[0]}\`, which the DOM grader needs; add it`;
+}
+
+function open({ language, engine }: Settings, context: GraderContext): Grader {
   const byScript = new Map<string | undefined, Promise<Dom>>();
+  async function start(engineScript?: string): Promise<Dom> {
+    const { design: { clock }, blobs } = context.host(), { openDom } = await import('../dom/mod.ts');
+    const script = engineScript && blobs.text(engineScript);
+    return openDom({ language, engine, clock, script });
+  }
   function domFor({ engineScript }: Partial<Arm> = {}): Promise<Dom> {
-    if (!byScript.has(engineScript)) {
-      byScript.set(
-        engineScript,
-        openDom({ language, engine, clock, script: engineScript && blobs.text(engineScript) }),
-      );
-    }
+    if (!byScript.has(engineScript)) byScript.set(engineScript, start(engineScript));
     return byScript.get(engineScript)!;
   }
   return {
@@ -31,4 +46,23 @@ export const open: OpenGrader<'dom'> = ({ language, engine }, context) => {
       for (const dom of byScript.values()) await dom.then((opened) => opened.close(), () => {});
     },
   };
+}
+
+export const dom = {
+  settings: Settings,
+  describe: (settings: Settings): GraderFacts => ({
+    version: 1,
+    keyVariable: undefined,
+    command: undefined,
+    runsProgram: settings.engine === 'chromium',
+    callsModel: false,
+    isRepeatable: ({ engine }) => settings.engine !== 'chromium' && engine !== 'chromium',
+    runsChecks: false,
+    findsNearMisses: false,
+    templates: [],
+    validator: { type: settings.language },
+    keyProblem,
+    pin: () => settings,
+    open: (context) => open(settings, context),
+  }),
 };

@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { cli, completion, fakeApi, readJson, study, sums } from '../../testing/harness.ts';
-import { GraderSpec } from '../records/settings.ts';
 import { classifier } from '../grade/diagnostics.ts';
-import { containsAny } from './exact.ts';
-import { openGrader } from './grader.ts';
+import { caveatsOf } from '../render/caveats.ts';
+import { graderOf, GraderSpec } from './grader.ts';
+import { containsAny } from './matching.ts';
 
-const verdict = async (spec, key, answer) =>
-  (await openGrader(GraderSpec.parse(spec), {})).grade({ answer }, { key: { answer: key } });
+const verdict = (spec, key, answer) =>
+  graderOf(GraderSpec.parse(spec)).open({}).grade({ answer }, { key: { answer: key } });
 
 async function expect(spec, outcome, pairs) {
   for (const [key, answer] of pairs) {
@@ -193,7 +193,7 @@ test('an exploratory grading stands beside the registered one, labelled', async 
     await cli(dir, 'analyze -o run', { stdin: stdout });
     const other = readJson(dir, 'run/exploratory', flags.split(' ')[0], 'report.json');
     assert.deepEqual([other.preregistered, other.comparisons[0].difference], [false, 0]);
-    assert.match(other.limits[0], /decided after/);
+    assert.match(caveatsOf(other)[0], /decided after/);
   }
   assert.deepEqual(readJson(dir, 'run/report.json'), report);
   assert.equal((await cli(dir, 'verify run')).code, 0);

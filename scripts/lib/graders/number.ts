@@ -1,6 +1,17 @@
-import { acceptedBy } from './exact.ts';
-import { judgePicked } from './pick.ts';
-import type { OpenGrader } from './types.ts';
+// A number in the answer has the key's value.
+import * as z from 'zod';
+import { quoted } from '../words.ts';
+import { acceptedBy } from './matching.ts';
+import { answerProblem, gradePicked, Pick, textGraderFacts } from './text-grader.ts';
+import type { Grader, GraderFacts } from './types.ts';
+
+const Settings = z.strictObject({
+  type: z.literal('number'),
+  pick: Pick,
+  tolerance: z.number().min(0).optional(),
+  decimal: z.enum(['.', ',']).optional(),
+});
+type Settings = z.infer<typeof Settings>;
 
 function pattern(group: string, point: string): RegExp {
   // A dash between two words or numbers is no sign, and a currency mark may stand between a sign and its digits.
@@ -39,16 +50,32 @@ export function numbersIn(text: string, decimal: '.' | ',' = '.'): string[] {
   return [...found].map(({ groups }) => valueOf(groups!));
 }
 
-export const open: OpenGrader<'number'> = ({ pick, tolerance, decimal }) => {
+function numberProblem(text: string, { decimal }: Settings): string | undefined {
+  if (numbersIn(text, decimal).length !== 1) return `has the answer ${quoted(text)}, which is not one number; fix it`;
+  if (decimal || !/^\D*[1-9]\d{0,2},\d{3}\D*$/.test(text)) return undefined;
+  return `has the answer ${quoted(text)}, whose comma could mark thousands or decimals; set the grader's \`decimal\``;
+}
+
+function open({ pick, tolerance, decimal }: Settings): Grader {
   // Digit for digit, unless a tolerance or an exponent makes them floats. The slack absorbs binary rounding.
   const equal = (a: string, b: string): boolean =>
     tolerance || `${a}${b}`.includes('e') ? Math.abs(Number(a) - Number(b)) <= (tolerance ?? 0) * (1 + 1e-9) : a === b;
   return {
     grade: ({ answer }, { key }) =>
-      judgePicked(
+      gradePicked(
         numbersIn(answer, decimal),
         pick,
         (found) => acceptedBy(key).some((right) => equal(found, numbersIn(right, decimal)[0])),
       ),
   };
+}
+
+export const number = {
+  settings: Settings,
+  describe: (settings: Settings): GraderFacts => ({
+    ...textGraderFacts(settings),
+    version: 1,
+    keyProblem: (kase) => answerProblem(kase, (answer) => numberProblem(answer, settings)),
+    open: () => open(settings),
+  }),
 };

@@ -6,7 +6,7 @@ const call = new Script('work()');
 let context: Context | undefined;
 
 /** Runs a user's patterns on outside text. Gives undefined if they backtrack for longer than the limit. */
-export function inTime<T>(work: () => T): T | undefined {
+export function withRegexTimeout<T>(work: () => T): T | undefined {
   context ??= createContext({});
   context.work = work;
   try {

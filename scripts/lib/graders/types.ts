@@ -1,38 +1,71 @@
-import type { RunFolder } from '../records/folder.ts';
-import type { Arm, Case, Frozen } from '../records/plan.ts';
+import type { Host } from '../host/host.ts';
+import type { Pinner } from '../host/pinner.ts';
+import type { GraderResult } from '../records/grades.ts';
+import type { Judgement } from '../records/judgements.ts';
+import type { Arm, Case, Plan } from '../records/plan.ts';
 import type { Row } from '../records/rows.ts';
-import type { GraderOf } from '../records/settings.ts';
-import type { Spend } from '../records/spend.ts';
-import type { Site } from '../host/host.ts';
-
-export interface Verdict {
-  outcome: 'correct' | 'wrong' | 'ungradable';
-  /** Partial credit, from 0 to 1. */
-  score?: number;
-  detail?: string;
-  extracted?: string;
-  conflict?: true;
-  parsed?: boolean;
-  /** Whether the answer changed anything at all. */
-  effect?: boolean;
-}
+import type { KindSettings } from '../records/settings.ts';
 
 export type Answer = Pick<Row, 'answer' | 'evidence' | 'changes' | 'context'>;
 
+/** `effect` says whether the answer changed anything at all. It is for `probe`, and is not stored. */
+export type Graded = GraderResult & { effect?: boolean };
+
 export interface Grader {
-  /** `arm` is for choosing that arm's tools, and must not sway the verdict. */
-  grade(given: Answer, kase: Case, arm?: Arm): Verdict | Promise<Verdict>;
+  /** `arm` is for choosing that arm's tools, and must not sway the result. */
+  grade(given: Answer, kase: Case, arm?: Arm): Graded | Promise<Graded>;
   /** What is wrong with a case's key, found by trying it. */
   check?(kase: Case, arm?: Arm): Promise<string[]>;
-  /** Gives what the grading used, if it made paid calls. */
-  close?(): Promise<Spend | void>;
+  /** Refuses a set-up that could grade nothing. It is called before any answer is paid for. */
+  preflight?(plan: Plan): Promise<void>;
+  close?(): Promise<void>;
+}
+
+/** Where a judge keeps its replies, so that each is paid for once. */
+export interface Judgements {
+  /** The latest word on a request. */
+  find(request: string): Judgement | undefined;
+  /** Notes a call that is about to be made. */
+  begin(request: string): Promise<void>;
+  record(judgement: Judgement): void;
 }
 
 export interface GraderContext {
   /** Made on first use, since most graders run nothing. */
-  site(): Site;
-  /** The run being graded, in which a judge keeps its replies. With `offline` it only reads them. */
-  run?: { folder: RunFolder; frozen: Frozen; offline?: boolean; rejudge?: boolean };
+  host(): Host;
+  /** Absent when answers are only tried out, and then no model may be called. */
+  judgements?: Judgements;
+  /** Make no call, and use nothing that another machine might lack. */
+  offline?: boolean;
+  /** Ask a judge again where its recorded reply holds no verdict. */
+  rejudge?: boolean;
 }
 
-export type OpenGrader<T> = (spec: GraderOf<T>, context: GraderContext) => Grader | Promise<Grader>;
+/** All that the rest of the code knows of a grader. A kind must state each of these. */
+export interface GraderFacts {
+  /** Raise it whenever the same row could get another grade, or the same grade other bytes. */
+  version: number;
+  /** The variable that holds its API key. */
+  keyVariable: string | undefined;
+  /** The program that it or its judge runs, with its arguments. */
+  command: string[] | undefined;
+  /** Whether every result takes a program that the run folder chooses, which `verify` runs only with `--exec`. */
+  runsProgram: boolean;
+  callsModel: boolean;
+  /** Whether any machine would get this result again, offline. A result that is not is recorded as it is made. */
+  isRepeatable(result: GraderResult): boolean;
+  /** Whether it can run a case's `checks`. */
+  runsChecks: boolean;
+  /** Whether a wrong answer that holds the key is a near miss. */
+  findsNearMisses: boolean;
+  /** Its texts that may name a case's variables. */
+  templates: string[];
+  /** The validator that `probe` uses if the study has none. */
+  validator: KindSettings | undefined;
+  /** What a case lacks for this grader, in words that follow the case's name. */
+  keyProblem(kase: Case): string | undefined;
+  /** Pins what it names, and gives its settings as the plan spells them. `checks` holds the hidden files' names. */
+  pin(pinner: Pinner, place: string, checks?: Set<string>): KindSettings | Promise<KindSettings>;
+  /** Starts nothing until the first answer. */
+  open(context: GraderContext): Grader;
+}

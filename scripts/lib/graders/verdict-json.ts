@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import type { GraderResult } from '../records/grades.ts';
 import { clip } from '../words.ts';
-import type { Verdict } from './types.ts';
 
 const Printed = z.object({
   correct: z.boolean().optional(),
@@ -9,8 +9,8 @@ const Printed = z.object({
   parsed: z.boolean().optional(),
 }).refine(({ correct, score }) => correct === undefined ? score !== undefined : score !== Number(!correct));
 
-/** Reads `{correct, score?, reason?}`. A verdict is a validated field, never a word found in prose, and one that its score contradicts is none. */
-export function readVerdict(value: unknown): Verdict | undefined {
+/** Reads `{correct, score?, reason?}`. A word in prose is no verdict, and nor is one that its score contradicts. */
+export function readVerdict(value: unknown): GraderResult | undefined {
   const printed = Printed.safeParse(value).data;
   if (!printed) return undefined;
   const { score, correct = score === 1, reason, parsed } = printed;

@@ -2,8 +2,8 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { tampered } from '../errors.ts';
 import { hashFile } from '../records/canonical.ts';
-import type { Pins, Tree } from '../records/plan.ts';
-import { locateProgram, programName } from './programs.ts';
+import { type Pins, programName, type Tree } from '../records/plan.ts';
+import { locateProgram } from './programs.ts';
 
 /** Refuses to go on once a pinned file differs from the plan. A file is hashed again only when its metadata moves. */
 export class DriftGuard {
@@ -17,16 +17,21 @@ export class DriftGuard {
     this.#studyDir = studyDir;
   }
 
-  #check(name: string, path: string, hash: string): void {
+  #faultIn(path: string, hash: string): string | undefined {
     const stat = statSync(path, { throwIfNoEntry: false });
-    const state = stat?.isFile() && `${stat.ino} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`;
-    if (state && this.#seen.get(path) === state) return;
-    if (!state || hashFile(path) !== hash) {
-      const fault = state ? 'has changed since the plan was made' : 'is pinned by the plan but is missing';
-      throw tampered(`${name} ${fault}; restore it to go on with this run, or plan a new run`);
-    }
+    if (!stat?.isFile()) return 'is pinned by the plan but is missing';
+    const state = `${stat.ino} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`;
+    if (this.#seen.get(path) !== state && hashFile(path) !== hash) return 'has changed since the plan was made';
     this.#seen.set(path, state);
   }
+
+  #check(name: string, path: string, hash: string): void {
+    const fault = this.#faultIn(path, hash);
+    if (fault) throw tampered(`${name} ${fault}; restore it to go on with this run, or plan a new run`);
+  }
+
+  areUnchanged = (files: Record<string, string>): boolean =>
+    Object.entries(files).every(([name, hash]) => !this.#faultIn(join(this.#studyDir, name), hash));
 
   /** Where a pinned program is on this machine. */
   program(name: string): string {

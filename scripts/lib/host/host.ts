@@ -2,33 +2,18 @@ import { dirname, resolve } from 'node:path';
 import process from 'node:process';
 import { badInput } from '../errors.ts';
 import type { Blobs } from '../records/blobs.ts';
-import type { Arm, Design, Plan, Task } from '../records/plan.ts';
-import type { GeneratorSpec } from '../records/settings.ts';
+import type { Arm, Case, Design, Pins, Task } from '../records/plan.ts';
 import { fill } from '../records/template.ts';
 import { DriftGuard } from './drift.ts';
 import { type Finished, runProcess } from './process.ts';
-import { type Mask, maskFor } from './secrets.ts';
 import { layOut, scratchDir } from './scratch.ts';
+import { type Mask, maskFor } from './secrets.ts';
 
 /** What a template may name. */
 export interface Scope {
   arm?: Arm;
   task?: Task;
   workspace?: string;
-}
-
-const VENDOR_KEYS: Record<string, string> = {
-  openai: 'OPENAI_API_KEY',
-  codex: 'OPENAI_API_KEY',
-  anthropic: 'ANTHROPIC_API_KEY',
-  'claude-code': 'ANTHROPIC_API_KEY',
-};
-
-/** The variable that holds a generator's key. A vendor's usual key goes only to the vendor's own address. */
-export function keyName(spec: GeneratorSpec): string | undefined {
-  if (spec.type !== 'openai' && spec.type !== 'anthropic' && spec.type !== 'agent') return undefined;
-  const vendor = spec.type === 'agent' ? spec.preset ?? '' : spec.type;
-  return spec.apiKeyEnv ?? (spec.baseUrl ? undefined : VENDOR_KEYS[vendor]);
 }
 
 export function requireEnv(name: string): string {
@@ -55,32 +40,41 @@ export function commandEnv({ env, clock }: Pick<Design, 'env' | 'clock'>): Recor
   return { LANG: 'C.UTF-8', TZ: 'UTC', NO_COLOR: '1', ...time, ...Object.fromEntries(passed) };
 }
 
+export interface HostOptions {
+  /** The user's study folder. Without one, commands run in a copy of the pinned code. */
+  studyDir?: string;
+  /** The variables that hold models' keys. */
+  keyVariables?: string[];
+  /** The cases, whose answers must never be masked. */
+  cases?: Case[];
+  /** The pins that must not drift. By default they are all of the plan's. */
+  guarded?: Pins;
+}
+
 /** This machine's side of a plan: where its files and programs are, and how its commands run. */
-export class Site {
+export class Host {
   readonly design: Design;
   readonly blobs: Blobs;
-  /** The user's study folder, or else a stand-in that holds the pinned code. */
+  /** The user's study folder, or else a scratch folder that holds the pinned code. */
   readonly studyDir: string;
   readonly hasStudy: boolean;
   readonly drift: DriftGuard;
+  readonly keyVariables: string[];
   readonly mask: Mask;
 
-  constructor(design: Design, blobs: Blobs, studyDir?: string, judge?: GeneratorSpec) {
+  constructor(design: Design, blobs: Blobs, options: HostOptions = {}) {
+    const { studyDir, keyVariables = [], cases = [], guarded = design.pins } = options;
+    this.keyVariables = keyVariables;
     this.design = design;
     this.blobs = blobs;
     this.hasStudy = studyDir !== undefined;
     const code = Object.entries(design.pins.code).map(([name, sha256]) => [name, { sha256, executable: true }]);
     this.studyDir = resolve(studyDir ?? layOut(Object.fromEntries(code), blobs, scratchDir()));
-    this.drift = new DriftGuard(design.pins, this.studyDir);
-    const generators = [...design.arms.map((arm) => arm.generator), ...(judge ? [judge] : [])];
+    this.drift = new DriftGuard(guarded, this.studyDir);
     // A value that is some case's answer, such as a region's name, is in the plan already, and must reach the grader.
-    const { cases = [] } = design as Partial<Plan>;
     const isAnswer = (value = ''): boolean =>
       cases.some(({ key }) => [key.answer, ...key.aliases ?? []].some((answer) => answer?.includes(value.trim())));
-    this.mask = maskFor([
-      ...design.env.filter((name) => !isAnswer(process.env[name])),
-      ...generators.flatMap((spec) => keyName(spec) ?? []),
-    ]);
+    this.mask = maskFor([...design.env.filter((name) => !isAnswer(process.env[name])), ...keyVariables]);
   }
 
   /** A planned command with its placeholders filled in. */
@@ -102,7 +96,10 @@ export class Site {
     return this.mask(text.replaceAll(`${this.studyDir}/`, ''));
   }
 
-  /** Runs a trusted command of the study: in the workspace if there is one, or else in the study folder. An answer is taken `verbatim`, less secrets. */
+  /**
+   * Runs a trusted command of the study, in the workspace if there is one and otherwise in the study's folder.
+   * With `verbatim`, paths in its output are left alone, and only secrets are masked.
+   */
   async run(command: string[], scope: Scope, stdin?: string, { verbatim = false } = {}): Promise<Finished> {
     this.drift.checkCode();
     const { workspace } = scope;

@@ -1,47 +1,68 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+// An exclusive lock on a file, kept by the kernel. It holds between containers and within one process, and it ends
+// with its holder, however that ends.
+import { spawnSync } from 'node:child_process';
+import { closeSync, constants, mkdirSync, openSync } from 'node:fs';
+import { dirname } from 'node:path';
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { badInput, codeOf } from '../errors.ts';
+import { badInput, codeOf, messageOf } from '../errors.ts';
+import { RunFolder } from '../records/folder.ts';
 
-function isAlive(pid: number): boolean {
+/** Takes the lock if it is free, and gives the function that releases it. */
+type TryLock = (path: string) => (() => void) | undefined;
+
+declare const Deno: {
+  openSync(path: string, options: object): { tryLockSync(exclusive: boolean): boolean; close(): void };
+};
+
+/** Deno has the call itself, which spares asking for the right to run a program. */
+const onDeno: TryLock = (path) => {
+  const file = Deno.openSync(path, { create: true, write: true });
+  if (file.tryLockSync(true)) return () => file.close();
+  file.close();
+};
+
+const onMacos: TryLock = (path) => {
+  const O_EXLOCK = 0x20;
   try {
-    process.kill(pid, 0);
+    const fd = openSync(path, constants.O_CREAT | constants.O_WRONLY | constants.O_NONBLOCK | O_EXLOCK);
+    return () => closeSync(fd);
   } catch (error) {
-    return codeOf(error) !== 'ESRCH';
+    if (codeOf(error) !== 'EAGAIN') throw error;
   }
-  try {
-    // A killed process still answers until its parent collects it.
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return true;
-  }
-}
+};
 
-/**
- * Runs `work` as the only writer of `what`. Each claimant leaves its process id in `dir` and then looks for others, so two can
- * never both go on, and a killed one's claim is void at once rather than after a timeout.
- */
-export async function withLock<T>(dir: string, what: string, work: () => Promise<T>, patienceMs = 300): Promise<T> {
-  const mine = join(dir, String(process.pid));
-  mkdirSync(dir, { recursive: true });
-  for (const deadline = Date.now() + patienceMs;; await sleep(10 + Math.random() * 50)) {
-    writeFileSync(mine, '');
-    const others = readdirSync(dir).filter((name) => /^[1-9]\d*$/.test(name) && Number(name) !== process.pid);
-    const rival = others.find((pid) => isAlive(Number(pid)));
-    if (!rival) {
-      for (const dead of others) rmSync(join(dir, dead), { force: true });
-      break;
-    }
-    rmSync(mine);
-    if (Date.now() < deadline) continue;
-    throw badInput(
-      `${what} is in use by process ${rival}; wait for it, or delete ${join(dir, rival)} if that is not armslength`,
-    );
+/** Node has no `flock` call. A lock belongs to the open file, so the one that `flock` takes on ours outlasts it. */
+const onLinux: TryLock = (path) => {
+  const fd = openSync(path, 'a'), env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
+  const { status, error, stderr } = spawnSync('flock', ['-n', '0'], { stdio: [fd, 'ignore', 'pipe'], env });
+  if (status === 0) return () => closeSync(fd);
+  closeSync(fd);
+  if (!error && !stderr.length) return undefined;
+  throw badInput(
+    `${path} cannot be locked (${error ? messageOf(error) : String(stderr).trim()}); ` +
+      'install util-linux for `flock`, and use a disk that has file locks',
+  );
+};
+
+/** Runs `work` as the only writer of `what`. The file at `path` stays, since removing it would let two in. */
+export async function withLock<T>(path: string, what: string, work: () => Promise<T>, maxWaitMs = 300): Promise<T> {
+  const tryLock = process.versions.deno ? onDeno : process.platform === 'darwin' ? onMacos : onLinux;
+  mkdirSync(dirname(path), { recursive: true });
+  const deadline = Date.now() + maxWaitMs;
+  let release = tryLock(path);
+  while (!release) {
+    if (Date.now() >= deadline) throw badInput(`${what} is in use by another armslength command; wait for it to end`);
+    await sleep(50);
+    release = tryLock(path);
   }
   try {
     return await work();
   } finally {
-    rmSync(mine, { force: true });
+    release();
   }
 }
+
+/** One lock covers a run and all its regradings. */
+export const withRunLock = <T>({ dir }: RunFolder, work: () => Promise<T>, maxWaitMs?: number): Promise<T> =>
+  withLock(new RunFolder(dir).local('lock'), dir, work, maxWaitMs);

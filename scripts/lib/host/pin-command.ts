@@ -1,12 +1,15 @@
 // Pins what a study's commands execute: their programs, and the study's files that they name.
 import { closeSync, openSync, readSync } from 'node:fs';
-import { basename, isAbsolute, posix, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, posix, resolve } from 'node:path';
 import { badInput } from '../errors.ts';
 import { hashFile } from '../records/canonical.ts';
-import { quoted } from '../words.ts';
-import { type Pinner, statOf } from './pinner.ts';
-import { locateProgram } from './programs.ts';
 import { namesIn } from '../records/template.ts';
+import { clip, quoted } from '../words.ts';
+import { commandEnv } from './host.ts';
+import { type Pinner, statOf } from './pinner.ts';
+import { runProcess } from './process.ts';
+import { locateProgram } from './programs.ts';
+import { withScratch } from './scratch.ts';
 
 export const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|pl|php|lua|jar|wasm)$/;
 
@@ -33,6 +36,20 @@ export function pinLocated(pinner: Pinner, name: string, place: string): string 
   }
   if (!Object.hasOwn(pinner.pins.programs, name)) pinner.pins.programs[name] = { sha256: hashFile(path) };
   return name;
+}
+
+/** Adds to a pinned program what it prints as its version, if it prints one. */
+export async function recordVersion(pinner: Pinner, name: string, args = ['--version']): Promise<void> {
+  const path = locateProgram(name, pinner.dir)!;
+  pinner.pins.programs[name].version ??= await withScratch(async (cwd) => {
+    const { exit, stdout, stderr } = await runProcess([path, ...args], {
+      cwd,
+      env: commandEnv({ env: [] }),
+      timeoutSeconds: 10,
+    });
+    const text = (stdout.trim() || stderr.trim()).replaceAll(cwd, '.').replaceAll(dirname(path), '.');
+    return exit === 0 && text ? clip(text.split('\n')[0], 200) : undefined;
+  });
 }
 
 /** A case's text in a shell's script would be run as code. */

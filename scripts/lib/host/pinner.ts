@@ -5,12 +5,12 @@ import { LIMITS, mebibytes } from '../limits.ts';
 import type { Blobs } from '../records/blobs.ts';
 import { canonical, hashFile, sha256 } from '../records/canonical.ts';
 import { isInnerPath, type Pins, type Tree } from '../records/plan.ts';
+import type { FilesSpec } from '../records/settings.ts';
 import { count, quoted } from '../words.ts';
-import type { FilesSpec } from '../plan/schema.ts';
 
 type Role = 'sources' | 'fixtures' | 'code';
 
-/** History could hold the solution, and the others are litter that differs between machines. */
+/** Git's history could hold the solution. The others are caches that differ between machines. */
 const LEFT_OUT = new Set(['.git', '.DS_Store', 'Thumbs.db', '__pycache__']);
 
 const slashed = (path: string): string => path.split(sep).join('/');
@@ -97,8 +97,11 @@ export class Pinner {
     return found;
   }
 
-  code(typed: string, place: string): void {
-    for (const { name, stat } of this.#list(typed, place)) this.#pin(name, stat, 'code');
+  /** Pins a file or a folder that commands read, and gives the name of each file. */
+  code(typed: string, place: string): string[] {
+    const files = this.#list(typed, place);
+    for (const { name, stat } of files) this.#pin(name, stat, 'code');
+    return files.map(({ name }) => name);
   }
 
   /** Pins the files of a workspace, and gives the hash of their tree. */
@@ -133,6 +136,11 @@ export class Pinner {
     this.trees[hash] = { ...tree };
     this.#treeOfSpec.set(key, hash);
     return hash;
+  }
+
+  /** The names of all the files in some trees. */
+  namesIn(trees: (string | undefined)[]): Set<string> {
+    return new Set([...new Set(trees)].flatMap((tree) => tree ? Object.keys(this.trees[tree]) : []));
   }
 
   sizeOf(tree: string): number {

@@ -2,8 +2,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import process from 'node:process';
 import which from 'which';
-
-export const BUILT = 'built:';
+import { BUILT } from '../records/plan.ts';
 
 export const buildCache = (): string =>
   join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'armslength', 'builds');
@@ -15,9 +14,3 @@ export function locateProgram(name: string, studyDir: string): string | undefine
   const found = which.sync(name, { nothrow: true });
   return found ? resolve(found) : undefined;
 }
-
-/** A pinned name as a person knows it. */
-export const programName = (name: string): string =>
-  name.startsWith(BUILT)
-    ? `${name.slice(name.indexOf('/') + 1)} (built from a revision or a command)`
-    : name.replace(/^\.\//, '');

@@ -1,10 +1,10 @@
 // A script outside the study may load any file of its repository, so its own hash does not identify it.
-import { dirname, join, relative, sep } from 'node:path';
 import { realpathSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
 import { canonical, hashFile, sha256 } from '../records/canonical.ts';
-import { runProcess } from './process.ts';
 import { commandEnv } from './host.ts';
 import { statOf } from './pinner.ts';
+import { runProcess } from './process.ts';
 
 /** One hash of the files that git tracks beside a program, as they are now, less studies' and runs' own. */
 export async function workTreeHash(program: string, studyDir: string): Promise<string | undefined> {

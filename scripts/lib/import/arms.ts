@@ -35,7 +35,7 @@ export function mayBeChosen({ baseline, arms }: Choice): (name: string) => boole
   return (name) => !arms || names.has(name.normalize());
 }
 
-/** A slip of the keyboard would otherwise pass for an arm. */
+/** A typing mistake would otherwise be taken for another arm. */
 function refuseLookalikes(names: string[]): void {
   const plain = names.map((name) => name.normalize('NFKC').toLowerCase().replace(/[\s.]$/, ''));
   const second = plain.findIndex((name, at) => plain.indexOf(name) < at);

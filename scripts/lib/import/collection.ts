@@ -2,15 +2,15 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { badInput } from '../errors.ts';
+import { scratchDir } from '../host/scratch.ts';
+import { readLines } from '../input/text.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
 import type { Case } from '../records/plan.ts';
 import { describeTrial, type Row } from '../records/rows.ts';
 import { meter } from '../records/spend.ts';
 import { fieldName } from '../records/template.ts';
-import { readLines } from '../input/text.ts';
-import { scratchDir } from '../host/scratch.ts';
 import { grouped, quoted } from '../words.ts';
-import type { Result } from './types.ts';
+import type { ImportedRow } from './types.ts';
 
 /** One arm's results under one label for a repeat. */
 interface Batch {
@@ -46,7 +46,7 @@ export class Collection {
     return this.#strata.get(name)!;
   }
 
-  #caseOf({ case: id, stratum: typed, about, place }: Result): Case {
+  #caseOf({ case: id, stratum: typed, about, place }: ImportedRow): Case {
     const stratum = typed && this.#stratumOf(typed);
     let kase = this.#cases.get(id);
     if (!kase) this.#cases.set(id, kase = { id, stratum, vars: NONE, key: NONE });
@@ -62,7 +62,7 @@ export class Collection {
     return batches.get(label)!;
   }
 
-  add(arm: string, result: Result): void {
+  add(arm: string, result: ImportedRow): void {
     const { place, repeat, score, more } = result, kase = this.#caseOf(result), batch = this.#batchOf(arm, repeat);
     if (++this.#size > LIMITS.rows) {
       throw badInput(`${place}: over the limit of ${grouped(LIMITS.rows)} rows; choose fewer arms with --arms`);
@@ -108,7 +108,7 @@ export class Collection {
     const spooled = readLines(this.#spool);
     try {
       for (const { kase, batch, score, isSpooled } of this.#held) {
-        const more: Result['more'] = isSpooled ? JSON.parse(spooled.next().value) : undefined;
+        const more: ImportedRow['more'] = isSpooled ? JSON.parse(spooled.next().value) : undefined;
         const repeat = numbers.get(batch);
         if (!repeat) continue;
         const row: Row = { type: 'row', case: kase.id, arm: batch.arm, repeat, answer: '', ...more };

@@ -2,18 +2,23 @@
 import { rmSync } from 'node:fs';
 import { parse } from 'node:path';
 import { badInput, tampered } from '../errors.ts';
+import { IMPORTED_METHOD } from '../graders/grader.ts';
+import { withRunLock } from '../host/lock.ts';
 import { LIMITS } from '../limits.ts';
 import { hashFile } from '../records/canonical.ts';
 import { defaultFolder, RunFolder } from '../records/folder.ts';
 import { writeLog } from '../records/log-writer.ts';
-import { freeze, type Frozen, PLAN_FORMAT } from '../records/plan.ts';
+import { freeze, type Frozen, onlyGrader, PLAN_FORMAT } from '../records/plan.ts';
+import { changesBetween } from '../records/plan-changes.ts';
+import { ANALYSIS_METHOD } from '../records/report.ts';
 import { ROWS_FORMAT, type RowsRecord } from '../records/rows.ts';
 import { Name } from '../records/settings.ts';
+import { atVersion } from '../records/versions.ts';
 import { count, grouped, quoted, some } from '../words.ts';
 import { type Choice, chooseArms, mayBeChosen, nameArms } from './arms.ts';
 import { Collection } from './collection.ts';
 import { openSource } from './open-source.ts';
-import type { ReadOptions, Result, Source } from './types.ts';
+import type { ImportedRow, ReadOptions, Source } from './types.ts';
 
 export interface ImportOptions extends Choice, ReadOptions {
   margin?: number;
@@ -36,15 +41,18 @@ async function collect(
   for (const { path, arms = [], results } of sources) {
     const own = names.splice(0, arms.length), wanted = new Map(own.map((name) => [name, isWanted(name)]));
     let isEmpty = true;
-    const take = (result: Result): void => {
+    const take = (result: ImportedRow): void => {
       const arm = typeof result.arm === 'number' ? own[result.arm] : result.arm;
       if (!wanted.has(arm)) wanted.set(arm, isWanted(arm));
       if (wanted.get(arm)) collection.add(arm, result);
       isEmpty = false;
     };
     // Awaiting each of a million rows would take longer than reading them.
-    if (Symbol.iterator in results) { for (const result of results) take(result); }
-    else for await (const result of results) take(result);
+    if (Symbol.iterator in results) {
+      for (const result of results) take(result);
+    } else {
+      for await (const result of results) take(result);
+    }
     if (isEmpty) {
       throw badInput(`${path}: it holds no results; a table needs the columns case, arm, repeat and correct`);
     }
@@ -94,7 +102,8 @@ export async function readImport(paths: string[], options: ImportOptions): Promi
       prompt: '',
       generator: { type: 'recorded', file: [...found.get(name)!].join(' ') },
     })),
-    grader: { type: 'exact' },
+    graders: onlyGrader({ type: 'exact' }),
+    methods: { generators: arms.map(() => 'recorded/1'), graders: [IMPORTED_METHOD], analysis: ANALYSIS_METHOD },
     cases,
     order: [...cases.keys()],
     pins: {},
@@ -102,30 +111,27 @@ export async function readImport(paths: string[], options: ImportOptions): Promi
   return { frozen, limits, rows: collection.rows(arms, repeats) };
 }
 
-/** Writes plan.json and rows.jsonl, unless the folder holds another plan or other rows. */
-export async function saveImport({ frozen, limits, rows }: Imported, out?: string): Promise<RunFolder> {
-  const folder = new RunFolder(out ?? defaultFolder(frozen)), path = folder.path('rows.jsonl');
+/** Writes plan.json and rows.jsonl. A folder that has them already must hold this same import, and stays as it is. */
+export function saveImport(imported: Imported, out?: string): Promise<[RunFolder, Frozen]> {
+  const folder = new RunFolder(out ?? defaultFolder(imported.frozen)), path = folder.path('rows.jsonl');
   const occupied = (): Error => tampered(`${folder.dir} holds another run; give a new folder with -o`);
-  await folder.locked(async () => {
-    if (folder.has('plan.json') && folder.readText('plan.json') !== frozen.text) throw occupied();
+  return withRunLock(folder, async () => {
+    const isSaved = folder.has('plan.json') && folder.readText('plan.json') === imported.frozen.text;
+    const frozen = folder.has('plan.json') && !isSaved ? folder.readPlan() : imported.frozen;
+    if (frozen !== imported.frozen && changesBetween(frozen.plan, imported.frozen.plan).length) throw occupied();
     const draft = folder.local('imported.jsonl');
+    const header = { format: atVersion(ROWS_FORMAT, frozen.version), input: frozen.hash };
     try {
-      const hash = await writeLog<RowsRecord>(
-        folder,
-        draft,
-        { format: ROWS_FORMAT, input: frozen.hash },
-        frozen,
-        (emit) => {
-          for (const text of limits) emit({ type: 'note', kind: 'limit', text });
-          for (const row of rows) emit(row);
-        },
-      );
+      const hash = await writeLog<RowsRecord>(folder, draft, header, frozen, (emit) => {
+        for (const text of imported.limits) emit({ type: 'note', kind: 'limit', text });
+        for (const row of imported.rows) emit(row);
+      });
       if (folder.has('rows.jsonl') && hashFile(path) !== hash) throw occupied();
-      folder.savePlan(frozen);
+      if (!folder.has('plan.json')) folder.savePlan(frozen);
       folder.publish(draft, path);
     } finally {
       rmSync(draft, { force: true });
     }
+    return [folder, frozen];
   });
-  return folder;
 }

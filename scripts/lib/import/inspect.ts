@@ -1,11 +1,12 @@
 // Inspect AI's logs, as .json or .eval. A log is an arm, a sample a case, and an epoch a repeat.
 import * as z from 'zod';
 import { badInput } from '../errors.ts';
-import { addSpend, meter, type Spend } from '../records/spend.ts';
+import { isFields } from '../input/entries.ts';
 import { validate } from '../input/validate.ts';
+import { addSpend, meter, type Spend } from '../records/spend.ts';
 import { quoted, suggest } from '../words.ts';
 import { asText, excerpt, parseLoosely } from './texts.ts';
-import type { ReadOptions, Result, Source } from './types.ts';
+import type { ImportedRow, Importer, ReadOptions, Source } from './types.ts';
 import { openZip } from './zip.ts';
 
 const SampleId = z.union([z.string(), z.number()]).transform(String);
@@ -94,7 +95,7 @@ function sourceOf(head: unknown, samples: Samples, path: string, options: ReadOp
     "A case's epochs are averaged here, whatever reducer its Inspect task names.",
   ].filter((limit) => typeof limit === 'string');
 
-  async function* results(): AsyncGenerator<Result> {
+  async function* results(): AsyncGenerator<ImportedRow> {
     const seen = new Set<string>(), found = new Set<string>();
     let scorer = options.score ?? summary?.headline?.scorer ?? scorers?.[0]?.name;
     for await (const [place, value] of samples) {
@@ -136,12 +137,12 @@ function sourceOf(head: unknown, samples: Samples, path: string, options: ReadOp
   return { kind: 'Inspect logs', arms: [[model, task]], limits, results: results() };
 }
 
-export function readInspectJson(log: Record<string, unknown>, path: string, options: ReadOptions): Source {
+function readJson(log: Record<string, unknown>, path: string, options: ReadOptions): Source {
   const samples = Array.isArray(log.samples) ? log.samples : [];
   return sourceOf(log, samples.map((sample, at) => [`${path}: sample ${at + 1}`, sample]), path, options);
 }
 
-export async function readInspectEval(path: string, options: ReadOptions): Promise<Source> {
+async function readEval(path: string, options: ReadOptions): Promise<Source> {
   const zip = await openZip(path, /^(header|_journal\/start|samples\/.+)\.json$/s);
   const read = async (name: string): Promise<unknown> => parseLoosely(await zip.text(name), `${path}: ${name}`);
   async function* samples(): AsyncGenerator<[string, unknown]> {
@@ -156,3 +157,9 @@ export async function readInspectEval(path: string, options: ReadOptions): Promi
   if (!header) throw badInput(`${path}: it has no header.json, so it is not an Inspect log; check the path`);
   return sourceOf(await read(header), samples(), path, options);
 }
+
+export const inspect: Importer = {
+  name: 'an Inspect log',
+  recognises: ({ extension, json }) => extension === '.eval' || isFields(json?.eval),
+  open: ({ path, json }, options) => json ? readJson(json, path, options) : readEval(path, options),
+};

@@ -1,13 +1,13 @@
 // The file that `promptfoo eval -o results.json` writes. An arm is a prompt with a provider.
 import * as z from 'zod';
 import { badInput } from '../errors.ts';
-import { canonical, sha256 } from '../records/canonical.ts';
-import { meter, type Spend } from '../records/spend.ts';
 import { checkNesting } from '../input/entries.ts';
 import { validate } from '../input/validate.ts';
+import { canonical, sha256 } from '../records/canonical.ts';
+import { meter, type Spend } from '../records/spend.ts';
 import { clip, quoted } from '../words.ts';
 import { asText, excerpt, oneLine } from './texts.ts';
-import type { ReadOptions, Result, Source } from './types.ts';
+import type { ImportedFile, ImportedRow, Importer, ReadOptions, Source } from './types.ts';
 
 const ERRORED = 2;
 const amount = z.number().min(0).nullish().transform((value) => value ?? undefined);
@@ -58,7 +58,7 @@ function spendOf({ response, cost, latencyMs }: Line): Spend {
   });
 }
 
-type Test = Pick<Result, 'case' | 'repeat' | 'stratum' | 'about'>;
+type Test = Pick<ImportedRow, 'case' | 'repeat' | 'stratum' | 'about'>;
 
 /** A test is known by its content, since its number changes with each repeat and from one file to the next. */
 function testsOf(lines: Line[]): Map<number, Test> {
@@ -88,7 +88,7 @@ function testsOf(lines: Line[]): Map<number, Test> {
   return tests;
 }
 
-export function readPromptfoo(listed: unknown[], path: string, { score = 'success' }: ReadOptions): Source {
+function read(listed: unknown[], path: string, { score = 'success' }: ReadOptions): Source {
   if (score !== 'success' && score !== 'score') {
     throw badInput(`${path}: --score cannot be ${quoted(score)} for promptfoo; choose success or score`);
   }
@@ -105,7 +105,7 @@ export function readPromptfoo(listed: unknown[], path: string, { score = 'succes
     kind: 'promptfoo',
     arms: columns.map(([, { prompt, provider }]) => [prompt.label, provider.label || provider.id]),
     limits: isCached ? ["Some answers came from promptfoo's cache, so they may be older than the others."] : [],
-    results: lines.map((line): Result => {
+    results: lines.map((line): ImportedRow => {
       const { place, failureReason, error, response } = line;
       // `error` is set on wrong answers too. Before there was a `failureReason`, only those were graded.
       const hasErred = failureReason == null ? Boolean(error && !line.gradingResult) : failureReason === ERRORED;
@@ -123,3 +123,11 @@ export function readPromptfoo(listed: unknown[], path: string, { score = 'succes
     }),
   };
 }
+
+const resultsIn = ({ json }: ImportedFile): unknown => (json?.results as { results?: unknown } | undefined)?.results;
+
+export const promptfoo: Importer = {
+  name: "promptfoo's results",
+  recognises: (file) => Array.isArray(resultsIn(file)),
+  open: (file, options) => read(resultsIn(file) as unknown[], file.path, options),
+};

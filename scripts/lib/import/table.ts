@@ -2,14 +2,14 @@
 import { parse } from 'node:path';
 import * as z from 'zod';
 import { badInput } from '../errors.ts';
-import { meter, type Spend } from '../records/spend.ts';
-import { type Entry, isFields, readEntries } from '../input/entries.ts';
-import { fieldName } from '../records/template.ts';
+import { type Entry, isFields, LIST_EXTENSIONS, readEntries } from '../input/entries.ts';
 import { Amount, Flag, Id, Whole } from '../input/typed.ts';
 import { validate } from '../input/validate.ts';
+import { meter, type Spend } from '../records/spend.ts';
+import { fieldName } from '../records/template.ts';
 import { quoted } from '../words.ts';
 import { asText } from './texts.ts';
-import type { ReadOptions, Result, Source } from './types.ts';
+import type { ImportedRow, Importer, ReadOptions } from './types.ts';
 
 const BLANK = /^(|-|#?n\/?a|nan|null|none)$/i;
 const WORDS = new Map([
@@ -70,7 +70,7 @@ function errorOf(cell: unknown): string | undefined {
   return BLANK.test(text) || Flag.safeParse(text).data === false ? undefined : text;
 }
 
-function* results(path: string, { score: asked }: ReadOptions): Generator<Result> {
+function* results(path: string, { score: asked }: ReadOptions): Generator<ImportedRow> {
   const caseOf = column('case', Id, true), armOf = column('arm', Id), repeatOf = column('repeat', Whole);
   const stratumOf = column('stratum', Text), modelOf = column('model', Text);
   const scores = new Map<string, ReturnType<typeof scoreOf>>(), unnamed = parse(path).name;
@@ -108,7 +108,8 @@ function* results(path: string, { score: asked }: ReadOptions): Generator<Result
   }
 }
 
-export const readTable = (path: string, options: ReadOptions): Source => ({
-  kind: 'a table',
-  results: results(path, options),
-});
+export const table: Importer = {
+  name: 'a list of rows',
+  recognises: ({ extension, json }) => !json && LIST_EXTENSIONS.includes(extension),
+  open: ({ path }, options) => ({ kind: 'a table', results: results(path, options) }),
+};

@@ -2,7 +2,7 @@ import type { Case } from '../records/plan.ts';
 import type { Row } from '../records/rows.ts';
 
 /** One attempt, as another tool recorded it. */
-export interface Result {
+export interface ImportedRow {
   place: string;
   case: string;
   /** The arm's name, or its position in the source's `arms`. */
@@ -25,7 +25,23 @@ export interface Source {
   arms?: [string, string][];
   /** Sentences for the report's limits. They are complete once the results have been read. */
   limits?: string[];
-  results: Iterable<Result> | AsyncIterable<Result>;
+  results: Iterable<ImportedRow> | AsyncIterable<ImportedRow>;
+}
+
+export interface ImportedFile {
+  path: string;
+  /** In small letters, with its dot. */
+  extension: string;
+  /** The contents of a .json file, unless they are a list. */
+  json?: Record<string, unknown>;
+}
+
+export interface Importer {
+  /** What it reads, in words that follow "this is not". */
+  name: string;
+  /** No two importers recognise the same file. */
+  recognises(file: ImportedFile): boolean;
+  open(file: ImportedFile, options: ReadOptions): Source | Promise<Source>;
 }
 
 export interface ReadOptions {

@@ -1,8 +1,8 @@
 import { CsvError, type Options, parse } from 'csv-parse/sync';
 import { badInput } from '../errors.ts';
+import { fieldName } from '../records/template.ts';
 import { quoted } from '../words.ts';
 import type { Entry } from './entry.ts';
-import { fieldName } from '../records/template.ts';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 export const TITLE_LINES = 50;

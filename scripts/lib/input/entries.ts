@@ -3,10 +3,10 @@ import { statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { badInput, messageOf } from '../errors.ts';
 import { isDeeperThan, LIMITS } from '../limits.ts';
+import { fieldName } from '../records/template.ts';
 import { clip, quoted } from '../words.ts';
 import { csvRows, TITLE_LINES } from './csv.ts';
 import type { Entry, Fields } from './entry.ts';
-import { fieldName } from '../records/template.ts';
 import { readLines, readText } from './text.ts';
 import { Yaml } from './yaml.ts';
 
@@ -65,6 +65,8 @@ export function hasOver(most: number, path: string): boolean {
   return false;
 }
 
+export const LIST_EXTENSIONS = ['.csv', '.tsv', '.txt', '.jsonl', '.ndjson', '.json', '.yaml', '.yml'];
+
 /** Reads .csv, .tsv, .jsonl, .json or .yaml. `expected` names fields that help to tell a header from a title. */
 export function* readEntries(path: string, expected: string[], unwrap: Unwrap = (value) => value): Generator<Entry> {
   const kind = extname(path).toLowerCase();
@@ -81,7 +83,7 @@ export function* readEntries(path: string, expected: string[], unwrap: Unwrap = 
     const yaml = new Yaml(readText(path, LIMITS.yamlBytes, 'use .jsonl or .csv'), path);
     const native = unwrap(yaml.value());
     yield* listed(unwrap(yaml.value(() => true)), native, path, (at) => yaml.place([at]));
-  } else if (['.csv', '.tsv', '.txt'].includes(kind)) {
+  } else if (LIST_EXTENSIONS.includes(kind)) {
     yield* csvRows(readText(path, LIMITS.casesBytes), path, expected);
   } else throw badInput(`${path}: cannot read this kind of file; save it as .csv, .tsv, .jsonl, .json or .yaml`);
 }

@@ -1,16 +1,16 @@
 import { badInput } from '../errors.ts';
+import { generatorOf, GeneratorSpec } from '../generators/generator.ts';
+import { pinCommand } from '../host/pin-command.ts';
+import type { Pinner } from '../host/pinner.ts';
+import { readText } from '../input/text.ts';
+import { validate } from '../input/validate.ts';
 import { LIMITS } from '../limits.ts';
 import type { Arm } from '../records/plan.ts';
-import { GeneratorSpec } from '../records/settings.ts';
+import { validatorOf } from '../validators/validator.ts';
 import { quoted, suggest } from '../words.ts';
-import { pinCommand } from '../host/pin-command.ts';
-import { pinGenerator } from './generators.ts';
-import type { Pinner } from '../host/pinner.ts';
 import type { ArmSpec } from './schema.ts';
 import type { Study } from './study-file.ts';
-import { readText } from '../input/text.ts';
 import { pinTool } from './tools.ts';
-import { validate } from '../input/validate.ts';
 
 /** A loop goes on with its starting arm's conversation, so these are already decided. */
 const FIXED_IN_LOOP = ['prompt', 'system', 'files', 'sources', 'context', 'mcp', 'unsupported'] as const;
@@ -65,10 +65,9 @@ export class ArmReader {
   #generator(at: number): GeneratorSpec {
     const { spec, place } = this.#study;
     const layers = [this.#start(at)?.generator, spec.arms[at].generator];
-    const merged = layers.reduce(
-      (base, layer) => layer?.type ? layer : layer ? { ...base, ...layer } : base,
-      spec.generator,
-    );
+    // A layer that names its kind replaces the generator. Any other changes only the fields that it gives.
+    const merged = layers.filter((layer) => layer !== undefined)
+      .reduce<object | undefined>((base, layer) => 'type' in layer ? layer : { ...base, ...layer }, spec.generator);
     if (!merged) throw badInput(`${place('arms', at)}: there is no generator; add one to the study or to this arm`);
     return validate(GeneratorSpec, merged, (path) => `${place('arms', at, 'generator', ...path)}: generator`);
   }
@@ -92,14 +91,16 @@ export class ArmReader {
     if (twice) throw badInput(`${contextPlace}: two commands have the id ${quoted(twice.id)}; rename one`);
     const [mcp = {}, mcpPlace] = this.setting(at, 'mcp');
     const [engine, enginePlace] = this.setting(at, 'engineScript');
-    const pinned = <T extends object>(item: T, where: string, shadowed?: Set<string>): T =>
-      'command' in item ? { ...item, command: pinCommand(pinner, item.command as string[], where, shadowed) } : item;
+    const pinned = <T extends { command: string[] }>(item: T, where: string, shadowed?: Set<string>): T => ({
+      ...item,
+      command: pinCommand(pinner, item.command, where, shadowed),
+    });
 
     return {
       name,
       prompt,
       system: this.template(at, 'system'),
-      generator: await pinGenerator(pinner, this.#generator(at), this.setting(at, 'generator')[1]),
+      generator: await generatorOf(this.#generator(at)).pin(pinner, this.setting(at, 'generator')[1]),
       prices: this.setting(at, 'prices')[0],
       files: tree,
       sources: this.setting(at, 'sources')[0] ?? true,
@@ -110,7 +111,7 @@ export class ArmReader {
       unsupported: this.setting(at, 'unsupported')[0] ?? [],
       loop: from === undefined
         ? undefined
-        : { from, maxRounds, feedback: pinned(feedback!, place('arms', at, 'feedback')) },
+        : { from, maxRounds, feedback: validatorOf(feedback!).pin(pinner, place('arms', at, 'feedback')) },
     };
   }
 }

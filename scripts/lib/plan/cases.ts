@@ -1,17 +1,17 @@
 import * as z from 'zod';
 import { Scenarios } from '../dom/task.ts';
 import { badInput } from '../errors.ts';
-import { keyProblem } from '../graders/keys.ts';
-import { LIMITS } from '../limits.ts';
-import { type Case, type Key, KEY_FIELDS, type Tree } from '../records/plan.ts';
-import { count, quoted } from '../words.ts';
-import { checkNesting, type Entry, hasOver, isFields, readEntries } from '../input/entries.ts';
+import { graderOf, keyProblem } from '../graders/grader.ts';
 import type { Pinner } from '../host/pinner.ts';
-import { FilesSpec } from './schema.ts';
-import type { Study } from './study-file.ts';
-import { fieldName } from '../records/template.ts';
+import { checkNesting, type Entry, hasOver, isFields, readEntries } from '../input/entries.ts';
 import { cellList, Id, listOf } from '../input/typed.ts';
 import { validate } from '../input/validate.ts';
+import { LIMITS } from '../limits.ts';
+import { type Case, type Key, KEY_FIELDS, type Tree } from '../records/plan.ts';
+import { FilesSpec } from '../records/settings.ts';
+import { fieldName } from '../records/template.ts';
+import { count, quoted } from '../words.ts';
+import type { Study } from './study-file.ts';
 
 const text = z.string().trim().min(1);
 const CaseFields = z.object({
@@ -55,8 +55,10 @@ function variablesOf({ fields, names, native }: Entry): Record<string, string> {
 
 function readCase(entry: Entry, pinner: Pinner): Omit<Case, 'id'> & { id?: string } {
   const { fields, place } = entry;
-  if (!entry.native) { for (const name of LISTS) if (name in fields) fields[name] = cellList(fields[name]); }
-  if (!entry.native) checkNesting(fields, place);
+  if (!entry.native) {
+    for (const name of LISTS) if (name in fields) fields[name] = cellList(fields[name]);
+    checkNesting(fields, place);
+  }
   const { id, stratum, files, evidence, reference, checks, ...rest } = validate(CaseFields, fields, place);
   const tree = files && pinner.tree(files, place);
   const key: Key = rest;
@@ -74,7 +76,7 @@ function readCase(entry: Entry, pinner: Pinner): Omit<Case, 'id'> & { id?: strin
 
 /** Reads the study's cases. `variables` are those that its templates name. */
 export function readCases(study: Study, pinner: Pinner, variables: string[] = []): Cases {
-  const { spec } = study;
+  const { spec } = study, graders = [graderOf(spec.grader)];
   const most = Math.floor(LIMITS.rows / Math.max(1, spec.arms.length) / spec.repeats);
   const tooMany = (place: string): Error =>
     badInput(`${place}: the study is over the limit of ${count(LIMITS.rows, 'row')}; use fewer cases or repeats`);
@@ -99,12 +101,13 @@ export function readCases(study: Study, pinner: Pinner, variables: string[] = []
       const first = places[taken.get(kase.id)!].replace(/^.*:(\d+)$/, 'line $1');
       throw badInput(`${place}: id ${quoted(kase.id)} is already used on ${first}; give each case its own id`);
     }
-    const problem = keyProblem(spec.grader, kase);
+    const problem = keyProblem(graders, kase);
     if (problem) throw badInput(`${place}: case ${quoted(kase.id)} ${problem}`);
     if (kase.stratum) {
       // "Europe" and "europe" are one stratum, under its first spelling.
       const name = fieldName(kase.stratum);
-      strata.set(name, kase.stratum = strata.get(name) ?? kase.stratum);
+      kase.stratum = strata.get(name) ?? kase.stratum;
+      strata.set(name, kase.stratum);
     }
     taken.set(kase.id, cases.length);
     cases.push(kase);

@@ -1,42 +1,59 @@
+// Refuses a study in which a generator could read part of the key.
 import { badInput } from '../errors.ts';
-import type { Arm } from '../records/plan.ts';
-import { studyFilesIn } from '../sandbox/names.ts';
-import { quoted } from '../words.ts';
-import type { Cases } from './cases.ts';
-import { pinCommand } from '../host/pin-command.ts';
-import { namesInTrees } from './generators.ts';
+import { generatorOf } from '../generators/generator.ts';
+import { factsOf } from '../graders/grader.ts';
 import type { Pinner } from '../host/pinner.ts';
+import { studyFilesIn } from '../records/command-words.ts';
+import type { Case, Plan, Tree } from '../records/plan.ts';
+import { validatorOf } from '../validators/validator.ts';
+import { quoted } from '../words.ts';
 import type { Study } from './study-file.ts';
 
+type Parts = Pick<Plan, 'arms' | 'graders' | 'cases'>;
+
+const filesOf = ({ trees }: Pinner, hashes: (string | undefined)[]): Tree[string][] =>
+  [...new Set(hashes)].flatMap((tree) => tree ? Object.values(trees[tree]) : []);
+
+const referenceTree = ({ key: { reference } }: Case): string | undefined =>
+  typeof reference === 'object' ? reference.tree : undefined;
+
+/** The cases file and the study file are known by their contents, since a copy or a link tells as much. */
+function refuseKeyInFiles(study: Study, { arms, cases }: Parts, pinner: Pinner): void {
+  const keyFiles = [study.file, study.spec.cases].flatMap((name) =>
+    typeof name === 'string' ? pinner.file(name, 'sources', '').hash : []
+  );
+  const checks = new Set(filesOf(pinner, cases.map(({ key }) => key.checks)).map(({ from }) => from));
+  const leak = filesOf(pinner, [...arms, ...cases].map(({ files }) => files))
+    .find(({ from, sha256 }) => from && (checks.has(from) || keyFiles.includes(sha256)))?.from;
+  if (leak) {
+    throw badInput(`${study.place('files')}: ${leak} holds part of the key, yet is among the \`files\`; move it out`);
+  }
+}
+
 /** An agent can read the study's files that its commands name, and its own code may run under a feedback command. */
-export function refuseExposure(study: Study, arms: Arm[], { cases }: Cases, pinner: Pinner): void {
-  const { grader } = study.spec, { trees, pins } = pinner;
-  const hidden = cases.flatMap((
-    { key: { checks, reference } },
-  ) => [checks, typeof reference === 'object' && reference.tree]);
-  const filesIn = (hashes: (string | false | undefined)[]): string[] =>
-    [...new Set(hashes)].flatMap((tree) => tree ? Object.values(trees[tree]).flatMap(({ from }) => from ?? []) : []);
-  const given = new Set(filesIn([...arms, ...cases].map(({ files }) => files)));
-  const keys = [...Object.keys(pins.sources), ...filesIn(hidden).filter((name) => !given.has(name))];
-  const grading = grader.type === 'judge' ? grader.generator : grader;
-  const graders = 'command' in grading && grading.command
-    ? studyFilesIn(
-      pinCommand(pinner, grading.command, study.place('grader'), namesInTrees(pinner, cases, ({ key }) => key.checks)),
-    )
-    : [];
+function refuseKeyInCommands(study: Study, { arms, graders, cases }: Parts, pinner: Pinner): void {
+  const namesOf = (trees: (string | undefined)[]): string[] => filesOf(pinner, trees).flatMap(({ from }) => from ?? []);
   arms.forEach(({ generator, mcp, loop, name }, at) => {
-    if (generator.type !== 'agent') {
-      if (!loop || arms.find((start) => start.name === loop.from)!.generator.type !== 'agent') return;
-      throw badInput(`${study.place('arms', at)}: a loop that starts from an agent needs an agent as its generator`);
-    }
-    const commands = [generator, ...Object.values(mcp)].flatMap(({ command }) => studyFilesIn(command));
-    const own = new Set([...commands, ...generator.pins ?? []]);
-    const feedback = loop?.feedback.type === 'command' ? studyFilesIn(loop.feedback.command) : [];
-    const leak = [...keys, ...graders].find((file) => own.has(file)) ?? feedback.find((file) => keys.includes(file));
+    const { workspace, command } = generatorOf(generator);
+    if (!workspace) return;
+    const given = new Set(namesOf([...arms, ...cases].map(({ files }) => files)));
+    const hidden = namesOf(cases.flatMap((kase) => [kase.key.checks, referenceTree(kase)]));
+    const keys = [...Object.keys(pinner.pins.sources), ...hidden.filter((file) => !given.has(file))];
+    const grading = factsOf(graders).flatMap((grader) => studyFilesIn(grader.command));
+    const commands = [command, ...Object.values(mcp).map((server) => server.command)];
+    const readable = new Set([...commands.flatMap(studyFilesIn), ...workspace.pins]);
+    const feedback = studyFilesIn(loop && validatorOf(loop.feedback).command);
+    const leak = [...keys, ...grading].find((file) => readable.has(file)) ??
+      feedback.find((file) => keys.includes(file));
     if (!leak) return;
     throw badInput(
       `${study.place('arms', at)}: the agent of ${quoted(name)} could read ${leak}, which belongs to the study's key ` +
         "or its grader; take it out of the arm's commands and the generator's `pins`",
     );
   });
+}
+
+export function refuseExposure(study: Study, parts: Parts, pinner: Pinner): void {
+  refuseKeyInFiles(study, parts, pinner);
+  refuseKeyInCommands(study, parts, pinner);
 }

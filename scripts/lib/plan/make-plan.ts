@@ -1,13 +1,17 @@
-import { permutation } from '../random.ts';
-import { type Arm, freeze, type Frozen, PLAN_FORMAT, supports } from '../records/plan.ts';
+import { generatorMethods } from '../generators/generator.ts';
 import { WORDING } from '../generators/prompt.ts';
+import { graderOf, gradingMethods } from '../graders/grader.ts';
+import { Pinner } from '../host/pinner.ts';
+import { permutation } from '../random.ts';
+import { type Arm, freeze, type Frozen, onlyGrader, PLAN_FORMAT, supports } from '../records/plan.ts';
+import { ANALYSIS_METHOD } from '../records/report.ts';
+import { namesIn } from '../records/template.ts';
 import { ArmReader } from './arms.ts';
 import { readCases } from './cases.ts';
-import { namesInTrees, pinGrader } from './generators.ts';
-import { Pinner } from '../host/pinner.ts';
-import { checkSoundness, refuseKeyFields } from './check-study.ts';
+import { checkArmsAndCases } from './check-study.ts';
+import { checkTemplates, refuseKeyFields } from './check-templates.ts';
+import { refuseExposure } from './exposure.ts';
 import type { Study } from './study-file.ts';
-import { namesIn } from '../records/template.ts';
 
 export interface Planned extends Frozen {
   /** Knows where the pinned files are. */
@@ -31,17 +35,15 @@ export async function makePlan(study: Study, { smoke, say = () => {} }: PlanOpti
     return prompt;
   });
   const read = readCases(study, pinner, prompts.flatMap(namesIn));
-  const inWorkspace = namesInTrees(pinner, read.cases, ({ files }) => files);
+  const inWorkspace = pinner.namesIn(read.cases.map(({ files }) => files));
   const arms: Arm[] = [];
   for (const at of spec.arms.keys()) arms.push(await reader.read(at, inWorkspace, say));
-  const grader = await pinGrader(
-    pinner,
-    spec.grader,
-    place('grader'),
-    namesInTrees(pinner, read.cases, ({ key }) => key.checks),
-  );
+  const checks = pinner.namesIn(read.cases.map(({ key }) => key.checks));
+  const graders = onlyGrader(await graderOf(spec.grader).pin(pinner, place('grader'), checks));
   spec.pins.forEach((path, at) => pinner.code(path, place('pins', at)));
-  checkSoundness(study, reader, arms, read, pinner);
+  checkTemplates(study, reader, { arms, graders }, read);
+  checkArmsAndCases(reader, arms, read, pinner);
+  refuseExposure(study, { arms, graders, cases: read.cases }, pinner);
 
   const cases = smoke
     ? [read.cases.find((kase) => arms.every((arm) => supports(arm, kase))) ?? read.cases[0]]
@@ -54,7 +56,8 @@ export async function makePlan(study: Study, { smoke, say = () => {} }: PlanOpti
     wording: WORDING,
     cite: cases.some(({ key }) => key.evidence) || undefined,
     arms,
-    grader,
+    graders,
+    methods: { generators: generatorMethods(arms), graders: gradingMethods({ graders }), analysis: ANALYSIS_METHOD },
     cases,
     order: permutation(cases.length, spec.seed),
     trees: pinner.trees,

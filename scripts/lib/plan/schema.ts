@@ -1,17 +1,13 @@
 // The study file. docs/study.md describes each field.
 import * as z from 'zod';
+import { GeneratorSpec } from '../generators/generator.ts';
+import { GraderSpec } from '../graders/grader.ts';
 import { LIMITS } from '../limits.ts';
 import * as settings from '../records/settings.ts';
-import { Command, Name } from '../records/settings.ts';
+import { Command, FilesSpec, Name } from '../records/settings.ts';
+import { ValidatorSpec } from '../validators/validator.ts';
 
 const path = z.string().min(1);
-
-export const FilesSpec = z.union([
-  path,
-  z.array(path),
-  z.record(path, z.union([path, z.strictObject({ text: z.string() })])),
-]);
-export type FilesSpec = z.infer<typeof FilesSpec>;
 
 const Template = z.union([z.string().min(1), z.strictObject({ file: path })]);
 
@@ -50,7 +46,7 @@ const ArmSpec = z.strictObject({
   unsupported: z.array(z.string()).optional(),
   from: z.string().optional(),
   maxRounds: z.int().positive().max(100).optional(),
-  feedback: settings.FeedbackSpec.optional(),
+  feedback: ValidatorSpec.optional(),
 });
 export type ArmSpec = z.infer<typeof ArmSpec>;
 
@@ -59,9 +55,9 @@ export const StudySpec = z.strictObject({
   ...settings.protocol,
   cases: z.union([path, z.array(z.record(z.string(), z.unknown()))]),
   ...treatment,
-  generator: settings.GeneratorSpec.optional(),
+  generator: GeneratorSpec.optional(),
   arms: z.array(ArmSpec).min(2, 'give at least two arms; the first is the baseline').max(LIMITS.arms),
-  grader: settings.GraderSpec,
+  grader: GraderSpec,
   pins: z.array(path).default([]),
 });
 export type StudySpec = z.infer<typeof StudySpec>;

@@ -2,12 +2,12 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type * as z from 'zod';
 import { badInput } from '../errors.ts';
-import { LIMITS } from '../limits.ts';
 import { checkNesting, type Entry, entryOf } from '../input/entries.ts';
-import { StudySpec } from './schema.ts';
 import { readText } from '../input/text.ts';
 import { validate } from '../input/validate.ts';
 import { type Path, Yaml } from '../input/yaml.ts';
+import { LIMITS } from '../limits.ts';
+import { StudySpec } from './schema.ts';
 
 export interface Study {
   spec: StudySpec;

@@ -1,20 +1,18 @@
 // The tools under test: found or built, then pinned with their version.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, posix, resolve } from 'node:path';
+import { join, posix, resolve } from 'node:path';
 import process from 'node:process';
 import { badInput } from '../errors.ts';
-import { canonical, sha256 } from '../records/canonical.ts';
 import { withLock } from '../host/lock.ts';
-import { isInnerPath } from '../records/plan.ts';
-import { explain, runProcess } from '../host/process.ts';
-import { commandEnv } from '../host/host.ts';
-import { withScratch } from '../host/scratch.ts';
-import { clip, quoted } from '../words.ts';
-import { isScript, pinLocated, pinProgram, SCRIPT } from '../host/pin-command.ts';
+import { isScript, pinLocated, pinProgram, recordVersion, SCRIPT } from '../host/pin-command.ts';
 import type { Pinner } from '../host/pinner.ts';
-import { buildCache, BUILT, locateProgram } from '../host/programs.ts';
-import type { ToolSpec } from './schema.ts';
+import { explain, runProcess } from '../host/process.ts';
+import { buildCache, locateProgram } from '../host/programs.ts';
 import { workTreeHash } from '../host/work-tree.ts';
+import { canonical, sha256 } from '../records/canonical.ts';
+import { BUILT, isInnerPath } from '../records/plan.ts';
+import { quoted } from '../words.ts';
+import type { ToolSpec } from './schema.ts';
 
 const BUILD_SECONDS = 3600;
 
@@ -37,7 +35,7 @@ async function build(spec: Exclude<ToolSpec, string>, studyDir: string, place: s
   const key = sha256(canonical([commit, spec.build])).slice(0, 24), dir = join(buildCache(), key);
   if (existsSync(`${dir}.done`) && existsSync(dir)) return { key, commit };
 
-  await withLock(`${dir}.lock`, dir, async () => {
+  await withLock(`${dir}.flock`, dir, async () => {
     if (existsSync(`${dir}.done`) && existsSync(dir)) return;
     say(
       `Building ${spec.path}${commit ? ` at ${spec.git} (${commit.slice(0, 12)})` : ''}: ${
@@ -61,20 +59,6 @@ async function build(spec: Exclude<ToolSpec, string>, studyDir: string, place: s
     writeFileSync(`${dir}.done`, '');
   }, BUILD_SECONDS * 1000);
   return { key, commit };
-}
-
-/** Adds to a pinned program what it prints as its version, if it prints one. */
-export async function recordVersion(pinner: Pinner, name: string, args = ['--version']): Promise<void> {
-  const path = locateProgram(name, pinner.dir)!;
-  pinner.pins.programs[name].version ??= await withScratch(async (cwd) => {
-    const { exit, stdout, stderr } = await runProcess([path, ...args], {
-      cwd,
-      env: commandEnv({ env: [] }),
-      timeoutSeconds: 10,
-    });
-    const text = (stdout.trim() || stderr.trim()).replaceAll(cwd, '.').replaceAll(dirname(path), '.');
-    return exit === 0 && text ? clip(text.split('\n')[0], 200) : undefined;
-  });
 }
 
 /** Gives the tool's name among the pinned programs. */

@@ -1,11 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import process from 'node:process';
 import { tampered } from '../errors.ts';
 import { hashFile, sha256 } from './canonical.ts';
 import { copyNew } from './chunks.ts';
-import { plainFile } from './plain-file.ts';
 import { RESTORE } from './parse.ts';
+import { plainFile } from './plain-file.ts';
 
 /** A folder of files named by their hashes. Nothing leaves it unchecked. */
 export class Blobs {
@@ -21,7 +21,7 @@ export class Blobs {
   #add(hash: string, write: (path: string) => void): string {
     if (this.has(hash)) return hash;
     mkdirSync(this.dir, { recursive: true });
-    const draft = join(this.dir, `.${process.pid}.draft`);
+    const draft = join(this.dir, `.${randomUUID()}.draft`);
     write(draft);
     renameSync(draft, join(this.dir, hash));
     return hash;

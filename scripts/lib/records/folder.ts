@@ -1,14 +1,13 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import process from 'node:process';
 import { badInput, incomplete, tampered } from '../errors.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
 import { Blobs } from './blobs.ts';
 import { GRADES_FORMAT, GradesRecord } from './grades.ts';
-import { plainFile } from './plain-file.ts';
-import { withLock } from '../host/lock.ts';
 import { LogReader } from './log-reader.ts';
-import { type Frozen, thaw } from './plan.ts';
+import { plainFile } from './plain-file.ts';
+import { type Frozen, parsePlan } from './plan.ts';
 import { ROWS_FORMAT, RowsRecord } from './rows.ts';
 
 const MAKERS = { 'plan.json': 'plan', 'rows.jsonl': 'run', 'grades.jsonl': 'grade', 'report.json': 'analyze' };
@@ -57,7 +56,7 @@ export class RunFolder {
     throw tampered(`${path} is over the limit of ${mebibytes(LIMITS.planBytes)}`);
   }
 
-  readPlan = (): Frozen => thaw(this.readText('plan.json'), this.path('plan.json'));
+  readPlan = (): Frozen => parsePlan(this.readText('plan.json'), this.path('plan.json'));
   readRows = (frozen: Frozen): Promise<LogReader<RowsRecord>> =>
     LogReader.open(this.need('rows.jsonl'), ROWS_FORMAT, RowsRecord, frozen);
   readGrades = (frozen: Frozen): Promise<LogReader<GradesRecord>> =>
@@ -79,12 +78,8 @@ export class RunFolder {
     return this.#path('.local', this.exploratory ? `${this.exploratory}-${name}` : name);
   }
 
-  locked<T>(work: () => Promise<T>, patienceMs?: number): Promise<T> {
-    return withLock(new RunFolder(this.dir).local('locks'), this.dir, work, patienceMs);
-  }
-
   /** A place to write a file before `publish` gives it its real name, so that no reader sees half of it. */
-  draft = (path: string): string => this.local(`${basename(path)}.${process.pid}.draft`);
+  draft = (path: string): string => this.local(`${basename(path)}.${randomUUID()}.draft`);
 
   publish(draft: string, path: string): void {
     mkdirSync(dirname(path), { recursive: true });
@@ -102,18 +97,13 @@ export class RunFolder {
   }
 
   savePlan({ text }: Frozen): void {
-    // The folder may be one of the user's own. Reading refuses a plan.json that is not ours.
+    // The folder may be one of the user's own. `readPlan` refuses a plan.json that is not ours.
     if (this.has('plan.json')) this.readPlan();
     const foreign = (['grades.jsonl', 'report.json'] as const).find((name) => this.has(name) && !this.has('plan.json'));
     if (foreign) throw badInput(`${this.path(foreign)} would be replaced; give the run a folder of its own with -o`);
     this.write(this.path('plan.json'), text);
     // Git would otherwise convert line endings on checkout, and every hash would fail.
     if (!existsSync(this.#path('.gitattributes'))) writeFileSync(this.#path('.gitattributes'), '* -text\n');
-  }
-
-  /** A folder that already has this report is left alone, so it may be read-only. */
-  saveReport(text: string): void {
-    if (!this.has('report.json') || this.readText('report.json') !== text) this.write(this.path('report.json'), text);
   }
 
   /** The folder that the study was planned from, if it is still there. */
@@ -127,8 +117,14 @@ export class RunFolder {
     writeFileSync(this.local('study'), relative(this.dir, dir) || '.');
   }
 
-  /** Grades and reports describe the rows as they were. A judge's paid replies stay. */
-  dropResults(): void {
+  /** Where grades wait, after their rows have changed, until the next grading has taken over their results. */
+  get outdatedGrades(): string {
+    return this.#path('.local', 'outdated-grades.jsonl');
+  }
+
+  /** Grades and reports describe the rows as they were, so they go when a row is added. Judgements stay. */
+  setResultsAside(): void {
+    if (this.has('grades.jsonl')) this.publish(this.path('grades.jsonl'), this.outdatedGrades);
     for (const folder of [this, ...this.explorations()]) {
       for (const artifact of ['report.json', 'grades.jsonl'] as const) rmSync(folder.path(artifact), { force: true });
     }

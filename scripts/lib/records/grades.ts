@@ -1,11 +1,10 @@
 import * as z from 'zod';
 import { TrialAudit } from './audit.ts';
-import { Pins } from './plan.ts';
 import { Note, trialId } from './rows.ts';
-import { GraderSpec, Name } from './settings.ts';
+import { Hash } from './settings.ts';
 import { Spend } from './spend.ts';
 
-export const GRADES_FORMAT = 'armslength/grades/1';
+export const GRADES_FORMAT = 'armslength/grades/2';
 
 /** The agent's doing, and so scored. */
 export const SCORED = ['correct', 'wrong', 'stale', 'uncited', 'refused', 'empty', 'cutoff', 'timeout'] as const;
@@ -16,10 +15,9 @@ export type Outcome = typeof OUTCOMES[number];
 
 const Counts = z.record(z.string(), z.int().min(0));
 
-const Grade = z.object({
-  type: z.literal('grade'),
-  ...trialId,
-  outcome: z.enum([...SCORED, ...UNSCORED, 'unsupported']),
+/** What one grader says of one row. */
+export const GraderResult = z.object({
+  outcome: z.enum(['correct', 'wrong', 'ungradable']),
   /** Partial credit. Without it, `correct` is 1 and the other scored outcomes are 0. */
   score: z.number().min(0).max(1).optional(),
   detail: z.string().optional(),
@@ -27,6 +25,25 @@ const Grade = z.object({
   extracted: z.string().optional(),
   conflict: z.literal(true).optional(),
   parsed: z.boolean().optional(),
+  /** What ran the answer, for a grader that has a choice. */
+  engine: z.string().optional(),
+  /** A blob of what a grading program printed. Running that program again need not give the same text. */
+  output: Hash.optional(),
+  /** The method that gave this result, if the plan pins another. */
+  method: z.string().optional(),
+});
+export type GraderResult = z.infer<typeof GraderResult>;
+
+/** A trial's outcome, with the result of the grader that decided it. */
+const Grade = GraderResult.extend({
+  type: z.literal('grade'),
+  ...trialId,
+  outcome: z.enum([...SCORED, ...UNSCORED, 'unsupported']),
+  /** Each grader's own result by its name, when there are several. */
+  results: z.record(z.string(), GraderResult).optional(),
+  /** Whether the trial failed before it succeeded, and whether its row was taken over from an earlier run. */
+  retried: z.literal(true).optional(),
+  reused: z.literal(true).optional(),
   malformed: z.literal(true).optional(),
   /** A wrong answer that contains the key. It would count only if it also cites what it must. */
   near: z.object({ answer: z.string(), cited: z.boolean() }).optional(),
@@ -41,20 +58,13 @@ const Grade = z.object({
 });
 export type Grade = z.infer<typeof Grade>;
 
-/** What the judge's calls used. */
+/** What the graders' own model calls used. */
 const Judging = z.object({ type: z.literal('judging'), spend: Spend });
 
 export const GradesRecord = z.discriminatedUnion('type', [Grade, Judging, Note]);
 export type GradesRecord = z.infer<typeof GradesRecord>;
 
-/** How an exploratory grading differs from the planned one. */
-export const Amendment = z.object({
-  name: Name,
-  grader: GraderSpec.optional(),
-  pins: Pins.optional(),
-  aliases: z.array(z.object({ case: z.string(), alias: z.string() })).default([]),
-});
-export type Amendment = z.infer<typeof Amendment>;
+export const isUnscored = (outcome: Outcome): boolean => (UNSCORED as readonly string[]).includes(outcome);
 
 export function scoreOf({ outcome, score }: Pick<Grade, 'outcome' | 'score'>): number {
   if (outcome === 'correct') return score ?? 1;

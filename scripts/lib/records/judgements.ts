@@ -1,12 +1,14 @@
+// judgements.jsonl holds the parts of grading that cost money, or that might not come out the same a second time.
 import * as z from 'zod';
-import { Reply } from './rows.ts';
+import { GraderResult } from './grades.ts';
+import { Reply, trialId } from './rows.ts';
 import { Hash } from './settings.ts';
 import { Spend } from './spend.ts';
 
-export const JUDGEMENTS_FORMAT = 'armslength/judgements/1';
+export const JUDGEMENTS_FORMAT = 'armslength/judgements/2';
 
 /** One call to a judge, known by the hash of what it was asked. */
-export const Judgement = z.object({
+const Judgement = z.object({
   type: z.literal('judgement'),
   request: Hash,
   reply: Reply.optional(),
@@ -14,3 +16,19 @@ export const Judgement = z.object({
   spend: Spend,
 });
 export type Judgement = z.infer<typeof Judgement>;
+
+/** A result that a program gave, or an earlier release's method. Only an `ungradable` one may be followed by another. */
+const RecordedResult = z.object({
+  type: z.literal('result'),
+  ...trialId,
+  /** The hash of the grader as planned, and of the amendment if there is one. */
+  grader: Hash,
+  method: z.string(),
+  result: GraderResult,
+  /** The model calls that the program made. */
+  spend: Spend.optional(),
+});
+export type RecordedResult = z.infer<typeof RecordedResult>;
+
+export const JudgementsRecord = z.discriminatedUnion('type', [Judgement, RecordedResult]);
+export type JudgementsRecord = z.infer<typeof JudgementsRecord>;

@@ -4,8 +4,9 @@ import { badInput, tampered } from '../errors.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
 import { checksumOf, isIntact, sha256 } from './canonical.ts';
 import { Chain, type Header } from './chain.ts';
-import { checkFormat, conform, damage, RESTORE, tryJson } from './parse.ts';
-import { type Frozen, thaw } from './plan.ts';
+import { conform, damage, RESTORE, tryJson } from './parse.ts';
+import { type Frozen, parsePlan } from './plan.ts';
+import { checkFormat } from './versions.ts';
 
 type Bytes = AsyncIterable<Buffer>;
 const NEWLINE = 10;
@@ -31,6 +32,8 @@ async function* wholeLines(source: Bytes, name: string): AsyncGenerator<Buffer> 
 /** Streams a JSONL artifact, checking each line before anyone sees it. */
 export class LogReader<T> {
   header!: Header;
+  /** The version of the file's format. */
+  version!: number;
   frozen!: Frozen;
   /** The state after the last record, from which a writer can go on. */
   readonly chain = new Chain();
@@ -81,13 +84,13 @@ export class LogReader<T> {
     if (!isIntact(line)) throw this.#damaged(line.toString('utf8', line.length - 1));
     const fields = at < 0 ? line.toString() : `${line.toString('utf8', 0, at)}}`;
     this.header = tryJson(fields) as Header;
-    checkFormat(this.header, format, this.name);
+    this.version = checkFormat(this.header, format, this.name);
     if (end < 0) throw tampered(`${this.name}:1: the header is cut off; ${RESTORE}`);
     const plan = line.subarray(at + ',"plan":'.length, -1);
     if (expected && sha256(plan) !== expected.hash) {
       throw tampered(`${this.name}:1: it was made for another plan than plan.json; ${RESTORE}`);
     }
-    this.frozen = expected ?? thaw(plan.toString(), `${this.name}:1`);
+    this.frozen = expected ?? parsePlan(plan.toString(), `${this.name}:1`);
     this.chain.last = checksumOf(fields);
     this.chain.lines = 1;
     this.#consume(first.subarray(0, end + 1));

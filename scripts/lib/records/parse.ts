@@ -1,8 +1,8 @@
 import type * as z from 'zod';
-import { badInput, tampered } from '../errors.ts';
-import { quoted } from '../words.ts';
+import { tampered } from '../errors.ts';
 import { isIntact } from './canonical.ts';
 
+/** Options for a schema that is used only once, where compiling a parser would take longer than parsing. */
 export const ONCE = { jitless: true };
 export const RESTORE = 'restore it from a good copy';
 
@@ -19,7 +19,7 @@ export const firstIssue = ({ issues: [issue] }: z.ZodError): string =>
 
 /** Checks a stored record against its schema. */
 export function conform<T>(schema: z.ZodType<T>, value: unknown, place: string | (() => string)): T {
-  // A place given as text is a whole file, read once: compiling a parser would take longer than using it.
+  // A place given as text is a whole file, which is read only once.
   const result = schema.safeParse(value, typeof place === 'string' ? ONCE : undefined);
   if (result.success) return result.data;
   const where = typeof place === 'string' ? place : place();
@@ -32,18 +32,8 @@ export const damage = (text: string): string =>
     ? 'its line endings were converted to CRLF; convert them back, and keep the .gitattributes of the run folder'
     : `it was changed, moved or cut off after it was written; ${RESTORE}`;
 
-export function checkFormat(value: unknown, format: string, place: string): void {
-  const found = String((value as { format?: unknown } | undefined)?.format);
-  if (found === format) return;
-  const kind = (name: string): string => name.replace(/\/\d+$/, '');
-  const next = kind(found) === kind(format) ? 'upgrade armslength' : 'the stages go plan, run, grade, analyze';
-  throw badInput(`${place}: expected ${format} but found ${quoted(found)}; ${next}`);
-}
-
 /** Reads a whole JSON artifact. */
-export function readStamped(text: string, place: string, format: string): unknown {
+export function readStamped(text: string, place: string): unknown {
   if (!isIntact(text)) throw tampered(`${place}: its checksum does not match: ${damage(text)}`);
-  const value = tryJson(text);
-  checkFormat(value, format, place);
-  return value;
+  return tryJson(text);
 }

@@ -1,6 +1,5 @@
 import { canonical } from './canonical.ts';
-import type { Plan } from './plan.ts';
-import { programName } from '../host/programs.ts';
+import { type Plan, programName } from './plan.ts';
 
 function differing(before: unknown, after: unknown, path: string, depth: number): string[] {
   if (canonical(before) === canonical(after)) return [];
@@ -9,14 +8,24 @@ function differing(before: unknown, after: unknown, path: string, depth: number)
   return Object.keys({ ...a, ...b }).flatMap((key) => differing(a[key], b[key], `${path}.${key}`, depth - 1));
 }
 
-/** The fields and files in which two plans of a study differ, apart from the budget, which may be raised. */
+/** A study with one grader spells it as `grader`. */
+const asInStudy = ({ graders, ...plan }: Plan) => ({
+  ...plan,
+  grader: graders.length > 1 ? graders : graders[0].settings,
+});
+
+/**
+ * The fields and files in which two plans of a study differ. The budget is left out, since it may be raised, and so
+ * are the methods, which a new release changes while the study stays the same.
+ */
 export function changesBetween(before: Plan, after: Plan): string[] {
-  const { budget: _, order: _order, trees: _trees, pins, study, ...fields } = { ...before, ...after };
+  const [old, fresh] = [before, after].map(asInStudy);
+  const { budget: _, methods: _methods, order: _order, trees: _trees, pins, study, ...fields } = { ...old, ...fresh };
   const files = Object.keys(pins).flatMap((role) => {
     const [a, b] = [before, after].map((plan) => plan.pins[role as keyof Plan['pins']]);
     return Object.keys({ ...a, ...b }).filter((name) => name !== study && canonical(a[name]) !== canonical(b[name]));
   });
-  const named = (Object.keys(fields) as (keyof Plan)[])
-    .flatMap((field) => differing(before[field], after[field], field, field === 'cases' ? 0 : 3));
+  const named = (Object.keys(fields) as (keyof typeof fields)[])
+    .flatMap((field) => differing(old[field], fresh[field], field, field === 'cases' ? 0 : 3));
   return [...new Set(files.map(programName)), ...named];
 }

@@ -4,9 +4,11 @@ import { LIMITS, mebibytes } from '../limits.ts';
 import { canonical, hashLong, stamp } from './canonical.ts';
 import { conform, ONCE, readStamped } from './parse.ts';
 import * as settings from './settings.ts';
-import { Hash } from './settings.ts';
+import { Hash, KindSettings } from './settings.ts';
+import { upgrade } from './upgrade.ts';
+import { checkFormat, versionOf } from './versions.ts';
 
-export const PLAN_FORMAT = 'armslength/plan/1';
+export const PLAN_FORMAT = 'armslength/plan/2';
 
 export const isInnerPath = (path: string): boolean =>
   !/[\\\0]|^[a-z]:/i.test(path) && path.split('/').every((part) => !['', '.', '..'].includes(part));
@@ -48,7 +50,7 @@ const Arm = z.object({
   name: z.string(),
   prompt: z.string(),
   system: z.string().optional(),
-  generator: settings.GeneratorSpec,
+  generator: KindSettings,
   prices: settings.Prices.optional(),
   files: Hash.optional(),
   /** Whether the files' text goes into the prompt. An agent has them in its workspace instead. */
@@ -59,10 +61,41 @@ const Arm = z.object({
   mcp: settings.McpServers.default({}),
   /** The blob of the arm's own build of the DOM language. */
   engineScript: Hash.optional(),
+  /** The arm's own files for single cases, by the case's id. They replace `files`. */
+  filesByCase: z.record(z.string(), Hash).optional(),
   unsupported: z.array(z.string()).default([]),
-  loop: z.object({ from: z.string(), maxRounds: z.int().positive(), feedback: settings.FeedbackSpec }).optional(),
+  loop: z.object({ from: z.string(), maxRounds: z.int().positive(), feedback: KindSettings }).optional(),
 });
 export type Arm = z.infer<typeof Arm>;
+
+export const PlannedGrader = z.object({ name: z.string(), required: z.boolean(), settings: KindSettings });
+export type PlannedGrader = z.infer<typeof PlannedGrader>;
+
+/** A study's only grader is named after its kind. */
+export function onlyGrader(settings: KindSettings): PlannedGrader[] {
+  return [{ name: settings.type, required: true, settings }];
+}
+
+/** What makes, grades and compares the rows, each with its version, as in `exact/1`. */
+const Methods = z.object({
+  /** One for each arm. */
+  generators: z.array(z.string()),
+  /** One for each grader. */
+  graders: z.array(z.string()),
+  analysis: z.string(),
+});
+
+/** How the verdict is reached. The defaults are all that the analysis `paired/1` knows. */
+const decision = {
+  /** The name of the arm that the others are compared with. By default it is the first. */
+  baseline: z.string().optional(),
+  /** The measure that decides: `correct` by default, a grader's name or an amount such as `cost`. */
+  primary: z.string().optional(),
+  /** Whether the verdict is about the study's own cases or, by default, about similar ones. */
+  scope: z.enum(['these', 'similar']).optional(),
+  /** The smallest difference that matters. */
+  worthwhile: z.number().positive().optional(),
+};
 
 const Files = z.record(InnerPath, Hash).default({});
 export const Pins = z.object({
@@ -85,9 +118,22 @@ export const Pins = z.object({
 });
 export type Pins = z.infer<typeof Pins>;
 
+/** Starts the pinned name of a program that was built. The rest is its place in the build cache. */
+export const BUILT = 'built:';
+
+/** A pinned program's name as a person knows it. */
+export const programName = (name: string): string =>
+  name.startsWith(BUILT)
+    ? `${name.slice(name.indexOf('/') + 1)} (built from a revision or a command)`
+    : name.replace(/^\.\//, '');
+
 const Plan = z.object({
   format: z.literal(PLAN_FORMAT),
   ...settings.protocol,
+  ...decision,
+  methods: Methods,
+  /** The plain settings that commands get as variables. `env` names the secret ones. */
+  variables: z.record(z.string(), z.string()).optional(),
   /** The study file's entry in `pins.sources`. */
   study: InnerPath.optional(),
   /** The kind of file that the results were imported from. Its rows carry their own scores. */
@@ -98,7 +144,8 @@ const Plan = z.object({
   /** Whether replies are asked to cite their sources. */
   cite: z.literal(true).optional(),
   arms: z.array(Arm).min(2).max(LIMITS.arms),
-  grader: settings.GraderSpec,
+  /** A row is correct when every required one passes. */
+  graders: z.array(PlannedGrader).min(1),
   // Checked in place: a parsed copy of half a million cases would double the memory.
   cases: z.array(z.custom<Case>((kase) => Case.safeParse(kase).success, 'not a valid case')).min(1),
   /** Positions in `cases`, in the order that they run. */
@@ -108,12 +155,14 @@ const Plan = z.object({
 });
 export type Plan = z.infer<typeof Plan>;
 export type PlanInput = z.input<typeof Plan>;
-/** The plan without its cases or grader: all that the generating side may know. */
-export type Design = Omit<Plan, 'cases' | 'order' | 'grader'>;
+/** The plan without its cases or graders: all that the generating side may know. */
+export type Design = Omit<Plan, 'cases' | 'order' | 'graders'>;
 
 /** A plan with the exact text that its hash covers. */
 export interface Frozen {
   plan: Plan;
+  /** The format's version in `text`. `plan` is always in today's form. */
+  version: number;
   text: string;
   hash: string;
 }
@@ -135,23 +184,28 @@ export function freeze(input: PlanInput): Frozen {
   if (Buffer.byteLength(text) > LIMITS.planBytes) {
     throw badInput(`the plan is over the limit of ${mebibytes(LIMITS.planBytes)}; move long texts into a case's files`);
   }
-  return { plan, text, hash: hashLong(text) };
+  return { plan, version: versionOf(PLAN_FORMAT), text, hash: hashLong(text) };
 }
 
 function contradiction(plan: Plan): string | undefined {
-  const { cases, arms, order, trees } = plan;
+  const { cases, arms, graders, methods, order, trees } = plan;
   if (rowCount(plan) > LIMITS.rows) return 'it has more rows than the limit';
   const seen = new Uint8Array(cases.length);
   if (order.length !== cases.length || !order.every((at) => seen[at]++ === 0)) return 'its order skips a case';
   if (new Set(arms.map((arm) => arm.name)).size < arms.length) return 'two arms share a name';
+  if (methods.generators.length !== arms.length || methods.graders.length !== graders.length) {
+    return 'its methods do not match its arms and graders';
+  }
+  if (!graders.some(({ required }) => required)) return 'no grader is required';
   const starts = arms.filter((arm) => !arm.loop).map((arm) => arm.name);
   if (arms.some(({ loop }) => loop && !starts.includes(loop.from))) return 'a loop starts from no arm';
   if ([...arms, ...cases].some(({ files }) => files && !trees[files])) return 'it names files that it does not list';
 }
 
-export function thaw(text: string, place: string): Frozen {
-  const plan = conform(Plan, readStamped(text, place, PLAN_FORMAT), place);
+export function parsePlan(text: string, place: string): Frozen {
+  const stored = readStamped(text, place), version = checkFormat(stored, PLAN_FORMAT, place);
+  const plan = conform(Plan, upgrade('plan', stored, version, place), place);
   const problem = contradiction(plan);
   if (problem) throw tampered(`${place}: the plan contradicts itself: ${problem}; plan the study again`);
-  return { plan, text, hash: hashLong(text) };
+  return { plan, version, text, hash: hashLong(text) };
 }

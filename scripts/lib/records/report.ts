@@ -1,12 +1,20 @@
 import * as z from 'zod';
 import { ArmAudit } from './audit.ts';
 import { canonical, stamp } from './canonical.ts';
-import { OUTCOMES } from './grades.ts';
+import { type Outcome, OUTCOMES, UNSCORED } from './grades.ts';
 import { conform, readStamped } from './parse.ts';
 import { trialId } from './rows.ts';
-import { Hash } from './settings.ts';
+import { Budget, Hash } from './settings.ts';
+import { upgrade } from './upgrade.ts';
+import { checkFormat } from './versions.ts';
 
-export const REPORT_FORMAT = 'armslength/report/1';
+export const REPORT_FORMAT = 'armslength/report/2';
+
+/**
+ * The newest analysis. Raise it whenever the same grades could give other facts, and keep `buildReport` able to give
+ * the earlier ones: a run is always analysed by the method that its plan pins.
+ */
+export const ANALYSIS_METHOD = 'paired/1';
 
 const whole = z.int().min(0);
 const known = z.number().nullable();
@@ -29,10 +37,15 @@ const Usage = z.object({
 });
 export type Usage = z.infer<typeof Usage>;
 
+/** An outcome that the report's release did not know has no rows. */
+const Outcomes = z.partialRecord(z.enum(OUTCOMES), whole).transform((counts) =>
+  Object.fromEntries(OUTCOMES.map((outcome) => [outcome, counts[outcome] ?? 0])) as Record<Outcome, number>
+);
+
 const ArmResult = z.object({
   name: z.string(),
   /** Of all the arm's rows. The four figures after it are of the cases that are compared. */
-  outcomes: z.record(z.enum(OUTCOMES), whole),
+  outcomes: Outcomes,
   correct: whole,
   scored: whole,
   rate: known,
@@ -45,6 +58,8 @@ export type ArmResult = z.infer<typeof ArmResult>;
 const Change = z.object({ baseline: z.number(), difference: z.number(), interval: Interval.nullable() }).nullable();
 export type Change = z.infer<typeof Change>;
 
+const Verdict = z.enum(['better', 'worse', 'same', 'inconclusive']);
+
 const Test = z.object({
   cases: whole,
   gained: whole,
@@ -53,7 +68,7 @@ const Test = z.object({
   interval: Interval,
   p: z.number(),
   pUnadjusted: z.number(),
-  verdict: z.enum(['better', 'worse', 'inconclusive']),
+  verdict: Verdict,
   testPassed: z.boolean(),
   intervalPassed: z.boolean(),
   nonInferior: z.boolean().optional(),
@@ -73,6 +88,45 @@ const Comparison = Test.extend({
   withNearMisses: Test.optional(),
 });
 export type Comparison = z.infer<typeof Comparison>;
+
+const Finding = z.object({ interval: Interval, p: z.number(), verdict: Verdict });
+
+/** A comparison over all the cases. A stratum's only describes the result, and decides nothing. */
+const OverallComparison = Comparison.extend({
+  /** The finding for the study's own cases, as against similar ones. */
+  onTheseCases: Finding.optional(),
+  /** A difference for each grader, and a ratio for each amount such as cost. */
+  measures: z.record(
+    z.string(),
+    z.union([Finding.extend({ difference: known }), Finding.extend({ ratio: known, totalRatio: known })]),
+  ).optional(),
+  /** The verdict that gates use. */
+  decision: z.object({ measure: z.string(), scope: z.enum(['these', 'similar']), verdict: Verdict }),
+});
+export type OverallComparison = z.infer<typeof OverallComparison>;
+
+/** What `render` needs, beyond the rest of the report, to say what the run does not show. */
+const Facts = z.object({
+  /** The kind of file that the results were imported from. */
+  imported: z.string().optional(),
+  stopEarly: z.boolean(),
+  budget: Budget,
+  /** The variables that commands were given, and whose values are not pinned. */
+  env: z.array(z.string()),
+  /** Whether a model answered during the run. */
+  live: z.boolean(),
+  /** How agents were confined, if there were any. */
+  agents: z.object({ isolation: z.enum(['sandbox', 'none']), hosts: z.array(z.string()) }).optional(),
+  /** The first reason given for each kind of unscored row. */
+  reasons: z.partialRecord(z.enum(UNSCORED), z.string()),
+  /** The answers whose matches disagreed. */
+  conflicts: whole,
+  /** For each arm, the rows in which a tool seems to have crashed. */
+  toolCrashes: z.array(whole),
+  /** The rows that were graded by a newer method than the planned one. */
+  unplannedGrading: z.object({ planned: z.string(), used: z.string(), rows: whole }).optional(),
+});
+export type Facts = z.infer<typeof Facts>;
 
 const LoopResult = z.object({
   from: z.string(),
@@ -99,11 +153,23 @@ const Report = z.object({
   exploratory: z.string().optional(),
   smoke: z.literal(true).optional(),
   design: z.object({ cases: whole, repeats: whole, grader: z.string(), margin: z.number().optional() }),
+  stopped: z.enum(['decided', 'futile']).optional(),
   /** The number of cases after which the stopping rule ended the study. */
   stoppedAfter: whole.optional(),
-  rows: z.object({ expected: whole, observed: whole, missing: whole, malformed: whole, unneeded: whole.optional() }),
+  rows: z.object({
+    expected: whole,
+    observed: whole,
+    missing: whole,
+    malformed: whole,
+    unneeded: whole.optional(),
+    reused: whole.optional(),
+  }),
   arms: z.array(ArmResult.extend({
     generator: z.string(),
+    /** Whether the arm's answers were recorded before the run. */
+    replayed: z.literal(true).optional(),
+    /** The rows that failed before they succeeded. */
+    retried: whole.optional(),
     models: z.array(z.string()),
     tools: z.record(
       z.string(),
@@ -114,7 +180,7 @@ const Report = z.object({
     loop: LoopResult.optional(),
     audit: ArmAudit.optional(),
   })),
-  comparisons: z.array(Comparison),
+  comparisons: z.array(OverallComparison),
   strata: z.array(
     z.object({ name: z.string(), cases: whole, arms: z.array(ArmResult), comparisons: z.array(Comparison) }),
   ),
@@ -126,8 +192,11 @@ const Report = z.object({
   nearMisses: z.object({ count: whole, rows: z.array(z.object({ ...trialId, answer: z.string(), key: z.string() })) }),
   usage: Usage,
   judging: Usage.optional(),
+  /** The notes in the rows, word for word: departures from the plan, and limits on what the run shows. */
   departures: z.array(z.string()),
   limits: z.array(z.string()),
+  /** Absent from a report that was stored as version 1. */
+  facts: Facts.optional(),
 });
 export type Report = z.infer<typeof Report>;
 
@@ -137,5 +206,24 @@ const rounded = (_: string, value: unknown): unknown =>
 
 export const reportText = (report: Report): string => stamp(canonical(JSON.parse(JSON.stringify(report, rounded))));
 
-export const parseReport = (text: string, place: string): Report =>
-  conform(Report, readStamped(text, place, REPORT_FORMAT), place);
+function readStored(text: string, place: string): unknown {
+  const stored = readStamped(text, place);
+  return upgrade('report', stored, checkFormat(stored, REPORT_FORMAT, place), place);
+}
+
+export const parseReport = (text: string, place: string): Report => conform(Report, readStored(text, place), place);
+
+/** An outcome without rows says nothing, whether or not a release lists it. */
+const withoutEmptyOutcomes = (key: string, value: object): object =>
+  key === 'outcomes' ? Object.fromEntries(Object.entries(value).filter(([, rows]) => rows !== 0)) : value;
+
+/** Whether a stored report says all that a recomputed one does, and nothing else. */
+export function saysTheSame(text: string, recomputed: Report, planVersion: number, place: string): boolean {
+  // The caveats of a version 1 report are sentences, which nothing computes any more.
+  const hasOwnWords = planVersion === 1 && !parseReport(text, place).facts;
+  const ignored = { '#': undefined, ...(hasOwnWords && { facts: undefined, limits: undefined }) };
+  const [stored, fresh] = [text, reportText(recomputed)].map((one) =>
+    canonical(JSON.parse(JSON.stringify({ ...readStored(one, place) as object, ...ignored }, withoutEmptyOutcomes)))
+  );
+  return stored === fresh;
+}

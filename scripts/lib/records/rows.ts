@@ -3,7 +3,7 @@ import { isDeeperThan, LIMITS } from '../limits.ts';
 import { Hash } from './settings.ts';
 import { Spend } from './spend.ts';
 
-export const ROWS_FORMAT = 'armslength/rows/1';
+export const ROWS_FORMAT = 'armslength/rows/2';
 
 export const trialId = { case: z.string(), arm: z.string(), repeat: z.int().positive() };
 export interface TrialId {
@@ -11,6 +11,7 @@ export interface TrialId {
   arm: string;
   repeat: number;
 }
+export const trialKey = ({ case: id, arm, repeat }: TrialId): string => JSON.stringify([id, arm, repeat]);
 export const describeTrial = (id: TrialId): string => `case "${id.case}", arm "${id.arm}", repeat ${id.repeat}`;
 
 export const Feedback = z.object({
@@ -73,6 +74,10 @@ const Row = z.object({
   rounds: z.array(z.object({ answer: z.string(), feedback: Feedback, shown: z.boolean() })).optional(),
   /** The hash of the answer that the loop started from. */
   locked: Hash.optional(),
+  /** The hash of all that the generator was given. A row with the same one would be asked the same. */
+  request: Hash.optional(),
+  /** The hash of the plan whose run this row was taken over from. */
+  reused: Hash.optional(),
   /** An imported result. */
   score: z.number().min(0).max(1).optional(),
 });

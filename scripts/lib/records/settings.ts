@@ -1,7 +1,7 @@
 // The settings that a study file and its plan spell in the same way.
 import * as z from 'zod';
 
-const text = z.string().min(1);
+export const text = z.string().min(1);
 const positive = z.number().positive();
 
 export const Hash = z.string().regex(/^[0-9a-f]{64}$/);
@@ -15,12 +15,12 @@ export const EnvName = z.string().regex(
   /^(?!(?=.*[a-z])(?=.*\d).{16})[A-Za-z_]\w*$/,
   "give the variable's name, never its value",
 );
-const Endpoint = z.string().regex(
+const Address = z.string().regex(
   /^https?:\/\/[^\s/@]+(\/\S*)?$/,
   'give an http(s) address with no password in it; name the key in apiKeyEnv',
 ).refine((url) => URL.canParse(url), 'give a valid address');
 
-function compiles(source: string, flags?: string): boolean {
+export function compiles(source: string, flags?: string): boolean {
   try {
     return Boolean(new RegExp(source, flags));
   } catch {
@@ -29,37 +29,20 @@ function compiles(source: string, flags?: string): boolean {
 }
 export const Pattern = text.refine((source) => compiles(source), 'give a valid JavaScript regular expression');
 
-const endpoint = { baseUrl: Endpoint.optional(), apiKeyEnv: EnvName.optional() };
-const http = {
-  ...endpoint,
-  model: text,
-  temperature: z.number().min(0).optional(),
-  topP: z.number().min(0).max(1).optional(),
-  maxTokens: z.int().positive().optional(),
-  /** Sent as they are, in the request's body. */
-  params: z.record(z.string(), z.unknown()).optional(),
-  /** How many model calls one answer may take when the arm has MCP servers. */
-  maxTurns: z.int().positive().max(1000).optional(),
-};
+/** Where a model's API is, and the variable that holds its key. */
+export const endpoint = { baseUrl: Address.optional(), apiKeyEnv: EnvName.optional() };
 
-export const GeneratorSpec = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.literal('openai'), ...http, seed: z.int().optional(), reasoningEffort: text.optional() }),
-  z.strictObject({ type: z.literal('anthropic'), ...http }),
-  z.strictObject({ type: z.literal('command'), command: Command }),
-  z.strictObject({ type: z.literal('recorded'), file: text }),
-  z.strictObject({
-    type: z.literal('agent'),
-    preset: z.enum(['claude-code', 'codex']).optional(),
-    command: Command.optional(),
-    model: text.optional(),
-    ...endpoint,
-    /** Files of the study that the agent's command, tools, MCP servers or feedback need, beyond those they name. */
-    pins: z.array(text).optional(),
-  }),
-  z.strictObject({ type: z.literal('external') }),
+/** The settings of a generator, grader or validator. Only its kind knows the fields other than `type`. */
+export const KindSettings = z.looseObject({ type: z.string() });
+export type KindSettings = z.infer<typeof KindSettings>;
+
+/** Files for a workspace: a path, a list of paths, or a path or a text for each name. */
+export const FilesSpec = z.union([
+  text,
+  z.array(text),
+  z.record(text, z.union([text, z.strictObject({ text: z.string() })])),
 ]);
-export type GeneratorSpec = z.infer<typeof GeneratorSpec>;
-export type GeneratorOf<T> = Extract<GeneratorSpec, { type: T }>;
+export type FilesSpec = z.infer<typeof FilesSpec>;
 
 /** US dollars for a million tokens. */
 export const Prices = z.strictObject({
@@ -68,40 +51,6 @@ export const Prices = z.strictObject({
   cached: z.number().min(0).optional(),
 });
 export type Prices = z.infer<typeof Prices>;
-
-const pick = z.enum(['first', 'last', 'only']).default('last');
-const language = z.enum(['hyperscript', 'javascript']);
-
-export const GraderSpec = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.literal('exact') }),
-  z.strictObject({
-    type: z.literal('number'),
-    pick,
-    tolerance: z.number().min(0).optional(),
-    decimal: z.enum(['.', ',']).optional(),
-  }),
-  z.strictObject({
-    type: z.literal('regex'),
-    pattern: Pattern.optional(),
-    flags: z.string().regex(/^i?m?s?u?$/, 'use any of i, m, s and u, in that order').optional(),
-    pick,
-  }).refine(({ pattern = '', flags }) => compiles(pattern, flags), 'the pattern is not valid with these flags; fix it'),
-  z.strictObject({ type: z.literal('command'), command: Command }),
-  z.strictObject({
-    type: z.literal('dom'),
-    language,
-    engine: z.enum(['linkedom', 'chromium']).default('linkedom'),
-  }),
-  z.strictObject({ type: z.literal('judge'), generator: GeneratorSpec, rubric: text, prices: Prices.optional() }),
-]);
-export type GraderSpec = z.infer<typeof GraderSpec>;
-export type GraderOf<T> = Extract<GraderSpec, { type: T }>;
-
-export const FeedbackSpec = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.literal('command'), command: Command }),
-  z.strictObject({ type: language }),
-]);
-export type FeedbackSpec = z.infer<typeof FeedbackSpec>;
 
 export const ContextSpec = z.strictObject({ id: Name, command: Command, okExit: z.array(z.int()).min(1).default([0]) });
 export type ContextSpec = z.infer<typeof ContextSpec>;

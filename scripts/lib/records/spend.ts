@@ -11,6 +11,8 @@ export const Spend = z.object({
   /** The part of the input that was cached, and of the output that was reasoning. */
   cachedTokens: amount,
   reasoningTokens: amount,
+  /** The part of the input that was written to a cache. */
+  cacheWriteTokens: amount,
   costUsd: amount,
   callsWithoutTokens: amount,
   callsWithoutCost: amount,

@@ -15,7 +15,7 @@ function positionsOf(cases: Plan['cases']): Map<string, number> {
 }
 
 /** Numbers every planned trial, so that facts about a million of them fit in flat arrays. */
-export class Roster {
+export class TrialIndex {
   readonly plan: Plan;
   readonly size: number;
   readonly #cases: Map<string, number>;

@@ -1,6 +1,6 @@
-import { count, grouped } from '../words.ts';
 import type { Advice } from '../analyze/stats/advice.ts';
 import { MOST_CASES, MOST_REPEATS } from '../analyze/stats/power.ts';
+import { count, grouped } from '../words.ts';
 
 /** Where the figures come from, when they are not stated rates. */
 export type Pilot = { baseline: string; arm: string; cases: number; ownEffect: boolean };

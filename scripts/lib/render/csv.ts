@@ -1,12 +1,12 @@
 // One line for each planned row. Its first columns are those that `import` takes.
 import { scoreOf } from '../records/grades.ts';
 import { clip, inert } from '../words.ts';
-import type { Trial } from './details.ts';
+import type { GradedTrial } from './details.ts';
 
 /** A spreadsheet's cell holds 32,767 characters. */
 const CELL = 32_000;
 
-const COLUMNS: Record<string, (trial: Trial) => string | number | undefined> = {
+const COLUMNS: Record<string, (trial: GradedTrial) => string | number | undefined> = {
   case: ({ kase }) => kase.id,
   arm: ({ grade }) => grade.arm,
   repeat: ({ grade }) => grade.repeat,
@@ -35,7 +35,7 @@ function cell(value: string | number | undefined = ''): string {
   return /[",;\t\n]|^\s|\s$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-export async function* renderCsv(trials: AsyncIterable<Trial>): AsyncGenerator<string> {
+export async function* renderCsv(trials: AsyncIterable<GradedTrial>): AsyncGenerator<string> {
   const columns = Object.values(COLUMNS);
   let text = `${Object.keys(COLUMNS).join(',')}\n`;
   for await (const trial of trials) {

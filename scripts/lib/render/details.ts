@@ -3,8 +3,8 @@ import type { Grade, Outcome } from '../records/grades.ts';
 import type { Case, Plan } from '../records/plan.ts';
 import type { Row } from '../records/rows.ts';
 
-export interface Trial {
-  /** Its number in the roster. */
+export interface GradedTrial {
+  /** Its number in the TrialIndex. */
   at: number;
   kase: Case;
   outcome: Outcome;
@@ -31,7 +31,7 @@ export interface RowTexts {
   changes?: Passage[];
 }
 
-export interface RowExhibit extends RowTexts {
+export interface RowDetail extends RowTexts {
   outcome: Outcome;
   score?: number;
   near: boolean;
@@ -40,7 +40,7 @@ export interface RowExhibit extends RowTexts {
   clipped: boolean;
 }
 
-export interface CaseExhibit {
+export interface CaseDetail {
   /** Its position in the plan. */
   at: number;
   /** For each arm after the baseline, its mean score minus the baseline's. NaN if either has none. */
@@ -50,14 +50,14 @@ export interface CaseExhibit {
   unscored: boolean;
   about: Passage[];
   /** By repeat, then by arm. */
-  rows: RowExhibit[];
+  rows: RowDetail[];
 }
 
-export interface Exhibits {
+export interface Details {
   plan: Plan;
   rowsHash: string;
   /** The cases that moved come first. */
-  cases: CaseExhibit[];
+  cases: CaseDetail[];
   /** How many rows and cases had a text clipped. */
   clipped: number;
 }

@@ -5,14 +5,14 @@ import * as z from 'zod';
 import { Tally } from '../analyze/tally.ts';
 import type { Blobs } from '../records/blobs.ts';
 import { readChanges } from '../records/changes.ts';
-import { UNSCORED } from '../records/grades.ts';
+import { isUnscored } from '../records/grades.ts';
 import { conform, tryJson } from '../records/parse.ts';
 import type { Case, Plan } from '../records/plan.ts';
 import { ToolUse } from '../records/rows.ts';
-import { Allowance } from './text-budget.ts';
-import { type CaseExhibit, type Exhibits, PAGE, type Passage, type RowTexts, type Trial } from './details.ts';
 import { count } from '../words.ts';
+import { type CaseDetail, type Details, type GradedTrial, PAGE, type Passage, type RowTexts } from './details.ts';
 import type { GradedRun } from './graded-run.ts';
+import { TextBudget } from './text-budget.ts';
 
 const CASE_FILES_SHOWN = 3;
 const CHANGED_FILES_SHOWN = 50;
@@ -32,7 +32,7 @@ function transcriptOf(blobs: Blobs, hash: string): Passage[] {
   }));
 }
 
-function textsOf({ grade, row }: Trial, blobs: Blobs): RowTexts {
+function textsOf({ grade, row }: GradedTrial, blobs: Blobs): RowTexts {
   return {
     answer: row?.answer,
     evidence: row?.evidence?.join(', '),
@@ -70,21 +70,21 @@ function aboutOf({ vars, key, files }: Case, { trees }: Plan, blobs: Blobs): Pas
   return texts.flatMap(([label, text]) => text ? { label: label!, text } : []);
 }
 
-const rank = ({ lost, gained, unscored }: CaseExhibit): number => lost ? 0 : gained ? 1 : unscored ? 2 : 3;
-const isFavoured = (kase: CaseExhibit): boolean => rank(kase) < 3;
+const rank = ({ lost, gained, unscored }: CaseDetail): number => lost ? 0 : gained ? 1 : unscored ? 2 : 3;
+const isFavoured = (kase: CaseDetail): boolean => rank(kase) < 3;
 
 /** The cases that fit on the page, as yet without their texts. They move exactly as the report counts them. */
-async function chooseCases({ folder, frozen, unneeded }: GradedRun): Promise<CaseExhibit[]> {
+async function chooseCases({ folder, frozen, unneeded }: GradedRun): Promise<CaseDetail[]> {
   const { plan } = frozen, tally = new Tally(plan), grades = await folder.readGrades(frozen);
   await grades.all((record) => tally.add(record, grades.place));
   tally.setAside(unneeded);
   const all = [...plan.cases.keys()], size = plan.arms.length * plan.repeats;
   const byArm = plan.arms.slice(1).map((_, other) => tally.scores.differences(all, other + 1).observed);
   const lacking = new Set<number>();
-  for (let trial = 0; trial < tally.roster.size; trial++) {
-    if ((UNSCORED as readonly string[]).includes(tally.outcome(trial))) lacking.add(tally.roster.caseAt(trial));
+  for (let trial = 0; trial < tally.trialIndex.size; trial++) {
+    if (isUnscored(tally.outcome(trial))) lacking.add(tally.trialIndex.caseAt(trial));
   }
-  return all.map((at): CaseExhibit => {
+  return all.map((at): CaseDetail => {
     const differences = byArm.map((observed) => Math.abs(observed[at]) <= 1e-9 ? 0 : observed[at]);
     const [gained, lost] = [1, -1].map((sign) => differences.some((difference) => difference * sign > 0));
     return { at, differences, gained, lost, unscored: lacking.has(at), about: [], rows: [] };
@@ -94,15 +94,16 @@ async function chooseCases({ folder, frozen, unneeded }: GradedRun): Promise<Cas
     .sort((a, b) => rank(a) - rank(b));
 }
 
-export async function gatherExhibits(run: GradedRun): Promise<Exhibits> {
+export async function gatherDetails(run: GradedRun): Promise<Details> {
   const { frozen: { plan }, folder: { blobs }, rowsHash } = run, size = plan.arms.length * plan.repeats;
   const cases = await chooseCases(run), byId = new Map(cases.map((kase) => [plan.cases[kase.at].id, kase]));
   // A case's own texts take a share, as each of its rows does.
   const takers = cases.length * (size + 1), favoured = cases.filter(isFavoured).length * (size + 1);
   const reserved = Math.min(favoured * PAGE.rowCharacters, PAGE.characters * Math.max(FAVOURED, favoured / takers));
-  const first = new Allowance(reserved, favoured), rest = new Allowance(PAGE.characters - reserved, takers - favoured);
+  const first = new TextBudget(reserved, favoured),
+    rest = new TextBudget(PAGE.characters - reserved, takers - favoured);
   let clipped = 0;
-  function fit<T>(kase: CaseExhibit, texts: T): { value: T; clipped: boolean } {
+  function fit<T>(kase: CaseDetail, texts: T): { value: T; clipped: boolean } {
     const fitted = (isFavoured(kase) ? first : rest).fit(texts);
     clipped += Number(fitted.clipped);
     return fitted;

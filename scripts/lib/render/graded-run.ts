@@ -9,9 +9,9 @@ import type { LogReader } from '../records/log-reader.ts';
 import { RESTORE } from '../records/parse.ts';
 import type { Frozen } from '../records/plan.ts';
 import type { Report } from '../records/report.ts';
-import { Roster } from '../records/trial-index.ts';
 import { describeTrial, hasFailed, type Row } from '../records/rows.ts';
-import type { Trial } from './details.ts';
+import { TrialIndex } from '../records/trial-index.ts';
+import type { GradedTrial } from './details.ts';
 
 /** Some of a log's records, read no faster than they are taken. */
 function selected<T, U extends T>(log: LogReader<T>, isWanted: (record: T) => record is U): AsyncIterable<U> {
@@ -45,25 +45,25 @@ export class GradedRun {
   }
 
   /** Every planned trial, once. Grades follow the order of their rows, and trials without a result come last. */
-  async *trials(): AsyncGenerator<Trial> {
-    const { folder, frozen } = this, roster = new Roster(frozen.plan), unneeded = new Set(this.unneeded);
+  async *trials(): AsyncGenerator<GradedTrial> {
+    const { folder, frozen } = this, trialIndex = new TrialIndex(frozen.plan), unneeded = new Set(this.unneeded);
     const grades = await folder.readGrades(frozen);
     const rows = selected(await folder.readRows(frozen), (row): row is Row => row.type === 'row' && !hasFailed(row))
       [Symbol.asyncIterator]();
-    const trialOf = (at: number, grade: Grade, row?: Row): Trial => {
-      const kase = roster.caseAt(at), outcome = unneeded.has(kase) ? 'unneeded' : grade.outcome;
+    const trialOf = (at: number, grade: Grade, row?: Row): GradedTrial => {
+      const kase = trialIndex.caseAt(at), outcome = unneeded.has(kase) ? 'unneeded' : grade.outcome;
       return { at, kase: frozen.plan.cases[kase], outcome, grade, row };
     };
     for await (const grade of selected(grades, (record) => record.type === 'grade')) {
-      const at = roster.admit(grade, () => grades.name), row: Row | undefined = (await rows.next()).value;
-      if (row && roster.find(row) !== at) {
+      const at = trialIndex.admit(grade, () => grades.name), row: Row | undefined = (await rows.next()).value;
+      if (row && trialIndex.find(row) !== at) {
         throw tampered(`${grades.name}: ${describeTrial(grade)} is not in the order of the rows; ${RESTORE}`);
       }
-      roster.settle(at);
+      trialIndex.settle(at);
       yield trialOf(at, grade, row);
     }
-    for (let at = 0; at < roster.size; at++) {
-      if (!roster.isSettled(at)) yield trialOf(at, { type: 'grade', ...roster.idAt(at), outcome: 'missing' });
+    for (let at = 0; at < trialIndex.size; at++) {
+      if (!trialIndex.isSettled(at)) yield trialOf(at, { type: 'grade', ...trialIndex.idAt(at), outcome: 'missing' });
     }
   }
 }

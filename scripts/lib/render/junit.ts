@@ -1,18 +1,19 @@
 // The run's validity and each comparison, as tests. Single cases are not tests: some are lost by chance in any run.
 import { type Gate, gateFailure } from '../analyze/gate.ts';
 import type { Report } from '../records/report.ts';
+import { caveatsOf } from './caveats.ts';
 import { comparisonFacts } from './facts.ts';
 import { h } from './markup.ts';
 import { designLine, difference, labels, verdictSentence } from './phrases.ts';
 import { renderText } from './text.ts';
 
 export function renderJunit(report: Report, gate: Gate = 'not-worse'): string {
-  const { name, valid, comparisons, limits } = report;
+  const { name, valid, comparisons } = report;
   const failures = comparisons.map((test) => gateFailure({ ...report, comparisons: [test] }, gate));
   const standing = [...labels(report), designLine(report)].join('; ');
   const tests = [
     h`<testcase classname="${name}" name="the run is valid">
-      ${!valid && h`<error type="not valid" message="${standing}">${limits.join('\n')}</error>`}
+      ${!valid && h`<error type="not valid" message="${standing}">${caveatsOf(report).join('\n')}</error>`}
     </testcase>`,
     ...comparisons.map((test, at) => {
       const message = `${verdictSentence(test, report)}: ${difference(test)}`;

@@ -1,6 +1,7 @@
 // A summary for a pull request's comment or a job's page.
 import type { Report } from '../records/report.ts';
 import { clip, grouped, inert } from '../words.ts';
+import { caveatsOf } from './caveats.ts';
 import { armTable, comparisonFacts, type Fact, runFacts, strataTable } from './facts.ts';
 import { designLine, labels, verdictSentence } from './phrases.ts';
 
@@ -34,7 +35,7 @@ export function renderMarkdown(report: Report): string {
     table(armTable(report)),
     ...comparisons.flatMap((test, at) => [isSingle ? [] : [`### ${verdicts[at]}`], list(comparisonFacts(test))]),
     ['### Limits'],
-    report.limits.map((limit) => `- ${plain(limit)}`),
+    caveatsOf(report).map((limit) => `- ${plain(limit)}`),
     ['### Details'],
     list(runFacts(report)),
     table(strataTable({ ...report, strata: strata.slice(0, STRATA) })),

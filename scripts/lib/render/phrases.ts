@@ -36,7 +36,7 @@ export function labels(report: Report): string[] {
     report.exploratory
       ? `EXPLORATORY (${report.exploratory}), decided afterwards`
       : !report.preregistered && 'not preregistered',
-    report.arms.some(({ generator }) => generator === 'recorded') && 'recorded answers',
+    report.arms.some(({ replayed }) => replayed) && 'recorded answers',
   ].filter((label) => label !== false);
 }
 

@@ -24,7 +24,7 @@ function levelFor(lengths: number[], room: number): number {
   return Infinity;
 }
 
-export class Allowance {
+export class TextBudget {
   #characters: number;
   #takers: number;
 

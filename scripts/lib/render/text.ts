@@ -1,9 +1,10 @@
 import type { Report } from '../records/report.ts';
 import { inert } from '../words.ts';
+import { caveatsOf } from './caveats.ts';
 import { armTable, comparisonFacts, runFacts, strataTable } from './facts.ts';
 import { designLine, labels, verdictSentence } from './phrases.ts';
 
-export function columns(rows: string[][]): string[] {
+function columns(rows: string[][]): string[] {
   const widths = rows[0]?.map((_, at) => Math.max(...rows.map((row) => row[at].length)));
   return rows.map((row) => `  ${row.map((cell, at) => cell.padEnd(widths[at])).join('  ')}`.trimEnd());
 }
@@ -15,7 +16,7 @@ export function renderText(report: Report): string {
     ...report.comparisons.map((test) => [`${verdictSentence(test, report)}.`, ...columns(comparisonFacts(test))]),
     columns(strataTable(report)),
     columns(runFacts(report)),
-    ['Limits', ...report.limits.map((limit) => `  - ${limit}`)],
+    ['Limits', ...caveatsOf(report).map((limit) => `  - ${limit}`)],
   ];
   const text = blocks.filter((lines) => lines.length).map((lines) =>
     lines.map((line) => inert(line.replace(/\n/g, ' '))).join('\n')

@@ -1,9 +1,9 @@
+import { mostCalls } from '../generators/calls.ts';
 import { supports } from '../records/plan.ts';
 import type { Budget } from '../records/settings.ts';
 import { type Spend, tokensOf } from '../records/spend.ts';
-import { mostCalls } from '../generators/calls.ts';
 import type { Pair } from './local-executor.ts';
-import type { Ledger } from './row-log.ts';
+import type { RowLog } from './row-log.ts';
 import type { Recorder } from './trial.ts';
 
 /** What is left of a budget. */
@@ -20,8 +20,8 @@ export interface Account extends Recorder {
  * Keeps a run to its budget by letting a pair start only if all of it should fit. Calls are reserved outright.
  * Tokens and dollars are known only afterwards, so they are forecast from the rows so far.
  */
-export class Purse {
-  readonly #ledger: Ledger;
+export class BudgetTracker {
+  readonly #rowLog: RowLog;
   readonly #budget: Budget;
   readonly #started = performance.now();
   readonly #secondsBefore: number;
@@ -29,10 +29,10 @@ export class Purse {
   #reservedCalls = 0;
   #openTrials = 0;
 
-  constructor(ledger: Ledger, budget: Budget) {
-    this.#ledger = ledger;
+  constructor(rowLog: RowLog, budget: Budget) {
+    this.#rowLog = rowLog;
     this.#budget = budget;
-    this.#secondsBefore = Number(ledger.notes.findLast(({ data }) => data?.seconds)?.data?.seconds ?? 0);
+    this.#secondsBefore = Number(rowLog.notes.findLast(({ data }) => data?.seconds)?.data?.seconds ?? 0);
   }
 
   get seconds(): number {
@@ -47,11 +47,11 @@ export class Purse {
   noteTime(atLeast = 0): void {
     if (!this.#budget.seconds || this.seconds - this.#secondsNoted < atLeast) return;
     this.#secondsNoted = this.seconds;
-    this.#ledger.note('log', 'time used so far', { seconds: Math.round(this.seconds * 1000) / 1000 });
+    this.#rowLog.note('log', 'time used so far', { seconds: Math.round(this.seconds * 1000) / 1000 });
   }
 
   #callsFor({ task, trials }: Pair): number {
-    const { arms } = this.#ledger.roster.plan;
+    const { arms } = this.#rowLog.trialIndex.plan;
     return trials.reduce(
       (sum, { arm, kept }) => sum + (supports(arms[arm], task) ? mostCalls(arms[arm]) - (kept?.length ?? 0) : 0),
       0,
@@ -60,7 +60,7 @@ export class Purse {
 
   /** The budget that stands in this pair's way, if any. It may clear once the pairs in flight have ended. */
   obstacle(pair: Pair): keyof Budget | undefined {
-    const { calls, tokens, usd } = this.#budget, { spent, done } = this.#ledger;
+    const { calls, tokens, usd } = this.#budget, { spent, done } = this.#rowLog;
     if (this.isOutOfTime) return 'seconds';
     if (calls && (spent.calls ?? 0) + this.#reservedCalls + this.#callsFor(pair) > calls) return 'calls';
     const exceeds = (used: number, most: number): boolean =>
@@ -72,7 +72,7 @@ export class Purse {
   }
 
   #room = (): Room => {
-    const { calls = Infinity, tokens = Infinity, usd = Infinity } = this.#budget, { spent } = this.#ledger;
+    const { calls = Infinity, tokens = Infinity, usd = Infinity } = this.#budget, { spent } = this.#rowLog;
     return {
       calls: calls - (spent.calls ?? 0) - this.#reservedCalls,
       tokens: tokens - tokensOf(spent),
@@ -87,7 +87,7 @@ export class Purse {
 
   /** Holds the pair's share of the budget while `work` runs. */
   async spendOn(pair: Pair, work: (account: Account) => Promise<void>): Promise<void> {
-    const { begin, record, synced } = this.#ledger;
+    const { begin, record, synced } = this.#rowLog;
     let calls = this.#callsFor(pair), trials = pair.trials.length;
     const release = (someCalls: number, someTrials: number): void => {
       calls -= someCalls;

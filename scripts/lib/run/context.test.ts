@@ -14,6 +14,7 @@ import {
   unless,
   write,
 } from '../../testing/harness.ts';
+import { caveatsOf } from '../render/caveats.ts';
 
 const tool = (version, script) => `#!/bin/sh\n[ "$1" = --version ] && { echo ${version}; exit; }\n${script}\n`;
 const kase = (id, more) => ({
@@ -139,7 +140,7 @@ test('a crash that shares its exit code with findings is pointed out', async (t)
     'bin/new': tool('2', 'echo TypeError >&2; exit 1'),
   });
   assert.match((await cli(dir, 'check .')).stdout, /arm "new", "first" exited with 1 and printed no JSON/);
-  assert.match((await study(dir)).report.limits.join(), /In 2 rows of new, a tool .* may have crashed/);
+  assert.match(caveatsOf((await study(dir)).report).join(), /In 2 rows of new, a tool .* may have crashed/);
 });
 
 test("a script outside the study is pinned with its repository's other files", unless('git'), async () => {

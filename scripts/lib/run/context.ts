@@ -1,9 +1,9 @@
+import type { Host } from '../host/host.ts';
+import { explain } from '../host/process.ts';
+import { withWorkspace } from '../host/scratch.ts';
 import { type Arm, filesFor, type Task } from '../records/plan.ts';
 import type { ContextRun } from '../records/rows.ts';
 import type { Spend } from '../records/spend.ts';
-import { explain } from '../host/process.ts';
-import type { Site } from '../host/host.ts';
-import { withWorkspace } from '../host/scratch.ts';
 
 export interface Gathered {
   runs: ContextRun[];
@@ -14,19 +14,19 @@ export interface Gathered {
 
 /** Runs an arm's context commands, each on its own fresh copy of the files. */
 export async function gatherContext(
-  site: Site,
+  host: Host,
   arm: Arm,
   task: Task,
   store: (text: string) => string,
 ): Promise<Gathered> {
-  const { design, blobs } = site, runs: ContextRun[] = [], started = performance.now();
+  const { design, blobs } = host, runs: ContextRun[] = [], started = performance.now();
   let error: string | undefined;
   for (const { id, command, okExit } of arm.context) {
     const finished = await withWorkspace(
       filesFor(design, arm, task),
       blobs,
       design.clock,
-      (workspace) => site.run(command, { arm, task, workspace }),
+      (workspace) => host.run(command, { arm, task, workspace }),
     );
     const { exit, stdout, stderr } = finished;
     // Many compilers put their diagnostics on stderr.

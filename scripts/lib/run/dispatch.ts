@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Budget } from '../records/settings.ts';
+import type { BudgetTracker } from './budget-tracker.ts';
 import type { Executor, Pair } from './local-executor.ts';
-import type { Ledger } from './row-log.ts';
-import type { Purse } from './budget-tracker.ts';
+import type { RowLog } from './row-log.ts';
 
 export interface Dispatch {
-  ledger: Ledger;
-  purse: Purse;
+  rowLog: RowLog;
+  tracker: BudgetTracker;
   executor: Executor;
   halt: AbortController;
   /** Pairs a minute. */
@@ -17,15 +17,15 @@ export interface Dispatch {
 
 /** Hands out pairs until none is left or the run must stop, then waits for those in flight. Gives the budget that ran out. */
 export async function dispatch(
-  { ledger, purse, executor, halt, rate, shouldStop }: Dispatch,
+  { rowLog, tracker, executor, halt, rate, shouldStop }: Dispatch,
 ): Promise<keyof Budget | undefined> {
   let open = 0, onEnd = (): void => {};
   const anyEnds = (): Promise<void> => new Promise((resolve) => onEnd = resolve);
   let obstacle: keyof Budget | undefined;
-  const pairs = ledger.pairs(), again: Pair[] = [];
+  const pairs = rowLog.pairs(), again: Pair[] = [];
   let due = 0;
   // Pairs that wait in a queue must not start once the time is up.
-  const clock = executor.recall && setInterval(() => purse.isOutOfTime && executor.recall!(), 100);
+  const clock = executor.recall && setInterval(() => tracker.isOutOfTime && executor.recall!(), 100);
   try {
     while (true) {
       const pair: Pair | undefined = again.shift() ?? pairs.next().value;
@@ -36,12 +36,12 @@ export async function dispatch(
       }
       await executor.vacancy();
       if (rate) await sleep(Math.max(0, due - performance.now()), 0, { signal: halt.signal }).catch(() => {});
-      while ((obstacle = purse.obstacle(pair)) && open > 0) await anyEnds();
+      while ((obstacle = tracker.obstacle(pair)) && open > 0) await anyEnds();
       if (shouldStop && await shouldStop()) return undefined;
       if (obstacle || halt.signal.aborted) break;
       if (rate) due = performance.now() + 60_000 / rate;
       open++;
-      purse.spendOn(pair, async (account) => {
+      tracker.spendOn(pair, async (account) => {
         const left = await executor.run(pair, account);
         if (left) again.push(left);
       }).catch((error) => halt.abort(error)).then(() => {

@@ -1,17 +1,18 @@
-import { openGenerator } from '../generators/generator.ts';
-import { CallFailure } from '../generators/types.ts';
+import { Caller } from '../generators/caller.ts';
+import { toolLoopTurns } from '../generators/calls.ts';
+import { generatorOf } from '../generators/generator.ts';
+import { openingMessages } from '../generators/prompt.ts';
+import { CallFailure } from '../host/call-failure.ts';
+import { type Host, requireEnv } from '../host/host.ts';
+import { Limiter } from '../host/limiter.ts';
 import { type Arm, filesFor, supports, type Task } from '../records/plan.ts';
 import { hasFailed, type Reply, type Row } from '../records/rows.ts';
-import { Caller } from '../generators/caller.ts';
-import { hasToolLoop } from '../generators/calls.ts';
-import { gatherContext } from './context.ts';
-import { openValidator, type Validator } from '../validators/command.ts';
-import { Limiter } from '../host/limiter.ts';
-import { type Converse, runLoop } from './loop.ts';
-import { openingMessages } from '../generators/prompt.ts';
+import type { Validator } from '../validators/types.ts';
+import { openValidator } from '../validators/validator.ts';
 import type { Account } from './budget-tracker.ts';
-import { requireEnv, type Site } from '../host/host.ts';
-import { type Recorder, type Result, Trial } from './trial.ts';
+import { gatherContext } from './context.ts';
+import { type Converse, runLoop } from './loop.ts';
+import { type Recorder, Trial, type TrialResult } from './trial.ts';
 
 /** What is left to do of one case and repeat, across the arms. Plain JSON, with no part of the key. */
 export interface Pair {
@@ -33,42 +34,43 @@ export interface Executor {
 }
 
 /** Carries out trials on this machine. */
-export class Lab implements Executor {
-  readonly #site: Site;
+export class LocalExecutor implements Executor {
+  readonly #host: Host;
   readonly #halt: AbortController;
   readonly #limiter: Limiter;
   readonly #callers = new Map<Arm, Caller>();
   readonly #validators = new Map<Arm, Validator>();
 
-  private constructor(site: Site, jobs: number, halt: AbortController) {
-    this.#site = site;
+  private constructor(host: Host, jobs: number, halt: AbortController) {
+    this.#host = host;
     this.#halt = halt;
     this.#limiter = new Limiter(jobs);
   }
 
-  static async open(site: Site, jobs: number, halt: AbortController): Promise<Lab> {
-    const lab = new Lab(site, jobs, halt);
-    site.design.env.forEach(requireEnv);
+  static async open(host: Host, jobs: number, halt: AbortController): Promise<LocalExecutor> {
+    const executor = new LocalExecutor(host, jobs, halt);
+    host.design.env.forEach(requireEnv);
     try {
-      for (const arm of site.design.arms) {
-        const generator = await openGenerator(arm.generator, site, arm);
-        lab.#callers.set(arm, new Caller(generator, { site, prices: arm.prices, halt, limiter: lab.#limiter }));
-        if (arm.loop) lab.#validators.set(arm, await openValidator(site, arm));
+      for (const arm of host.design.arms) {
+        const facts = generatorOf(arm.generator), replays = facts.answers === 'recorded';
+        const options = { host, prices: arm.prices, replays, halt, limiter: executor.#limiter };
+        executor.#callers.set(arm, new Caller(await facts.open(host, arm), options));
+        if (arm.loop) executor.#validators.set(arm, await openValidator(host, arm));
       }
     } catch (error) {
-      await lab.close();
+      await executor.close();
       throw error;
     }
-    return lab;
+    return executor;
   }
 
   vacancy = (): Promise<void> | undefined => this.#limiter.vacancy();
 
-  async #attempt(trial: Trial, recorder: Recorder, start?: Row): Promise<Result | null> {
-    const { site, arm, task } = trial;
+  async #attempt(trial: Trial, recorder: Recorder, start?: Row): Promise<TrialResult | null> {
+    const { host, arm, task } = trial;
     if (!supports(arm, task)) return { answer: '', ended: 'unsupported' };
-    if (site.hasStudy && (task.files || arm.files)) site.drift.checkTree(filesFor(site.design, arm, task));
-    const caller = this.#callers.get(arm)!, usesTools = hasToolLoop(arm);
+    if (host.hasStudy && (task.files || arm.files)) host.drift.checkTree(filesFor(host.design, arm, task));
+    const caller = this.#callers.get(arm)!, usesTools = toolLoopTurns(arm) !== undefined;
     let converse: Converse = (messages, more) => trial.ask(caller, messages, more, usesTools || Boolean(arm.loop));
     if (usesTools) converse = (await import('./tool-loop.ts')).withTools(trial, converse);
 
@@ -78,29 +80,29 @@ export class Lab implements Executor {
       await recorder.synced();
       return runLoop(trial, start, this.#validators.get(arm)!, converse);
     }
-    const context = arm.context.length ? await gatherContext(site, arm, task, trial.store) : undefined;
+    const context = arm.context.length ? await gatherContext(host, arm, task, trial.store) : undefined;
     if (context) trial.charge(context.spend);
     if (context?.error) return { answer: '', ended: 'error', error: context.error, context: context.runs };
-    const reply = await converse(openingMessages(site.design, site.blobs, arm, task, context?.runs), {});
+    const reply = await converse(openingMessages(host.design, host.blobs, arm, task, context?.runs), {});
     return reply && Object.assign(reply, { toolCalls: undefined, context: context?.runs });
   }
 
   async #trial({ task, repeat }: Pair, { arm, kept }: Pair['trials'][0], recorder: Recorder, start?: Row) {
     this.#halt.signal.throwIfAborted();
-    const trial = new Trial(this.#site, this.#site.design.arms[arm], task, repeat, recorder, kept);
+    const trial = new Trial(this.#host, this.#host.design.arms[arm], task, repeat, recorder, kept);
     try {
       const result = await this.#attempt(trial, recorder, start);
       return result ? trial.finish(result) : undefined;
     } catch (error) {
       if (!(error instanceof CallFailure)) throw error;
       const ended = error.kind === 'malformed' ? 'malformed' : 'error';
-      return trial.finish({ answer: '', ended, error: this.#site.mask(error.message) });
+      return trial.finish({ answer: '', ended, error: this.#host.mask(error.message) });
     }
   }
 
   /** Arms run side by side, and each loop straight after its start. Anything unforeseen halts the run. */
   async run(pair: Pair, recorder: Recorder): Promise<void> {
-    const { arms } = this.#site.design;
+    const { arms } = this.#host.design;
     const chain = async (first: Pair['trials'][0]): Promise<void> => {
       try {
         const row = await this.#trial(pair, first, recorder, first.start);

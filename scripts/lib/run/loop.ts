@@ -1,20 +1,20 @@
+import { feedbackTurn, openingMessages, ownTurn } from '../generators/prompt.ts';
 import { unfenced } from '../generators/reply.ts';
 import type { Message, Request } from '../generators/types.ts';
 import { sha256 } from '../records/canonical.ts';
 import type { Reply, Row } from '../records/rows.ts';
-import type { Validator } from '../validators/command.ts';
-import { feedbackTurn, openingMessages, ownTurn } from '../generators/prompt.ts';
-import type { Result, Trial } from './trial.ts';
+import type { Validator } from '../validators/types.ts';
+import type { Trial, TrialResult } from './trial.ts';
 
 export type Converse = (messages: Message[], more: Partial<Request>) => Promise<Reply | null>;
 
 /** An agent that works on files has repeated itself when they stay as they were, whatever it says. */
-export const isRepeat = (before: Reply, after: Reply): boolean =>
+const isRepeat = (before: Reply, after: Reply): boolean =>
   before.changes || after.changes
     ? before.changes === after.changes
     : unfenced(before.answer) === unfenced(after.answer) && String(before.evidence) === String(after.evidence);
 
-export function replyOf({ answer, evidence, ended, model, changes, state }: Row): Reply {
+function replyOf({ answer, evidence, ended, model, changes, state }: Row): Reply {
   return { answer, evidence, ended: ended as Reply['ended'], model, changes, state };
 }
 
@@ -24,9 +24,9 @@ export async function runLoop(
   start: Row,
   validator: Validator,
   converse: Converse,
-): Promise<Result | null> {
-  const { site, arm, task } = trial;
-  const messages = openingMessages(site.design, site.blobs, arm, task, start.context);
+): Promise<TrialResult | null> {
+  const { host, arm, task } = trial;
+  const messages = openingMessages(host.design, host.blobs, arm, task, start.context);
   const rounds: NonNullable<Row['rounds']> = [], transcripts: string[] = [];
   let current = replyOf(start);
   for (let round = 1;; round++) {
@@ -42,7 +42,7 @@ export async function runLoop(
     current = next;
     if (repeated) break;
   }
-  const uses = transcripts.flatMap((hash) => JSON.parse(site.blobs.text(hash)));
+  const uses = transcripts.flatMap((hash) => JSON.parse(host.blobs.text(hash)));
   const transcript = transcripts.length ? trial.store(JSON.stringify(uses)) : undefined;
   return { ...current, state: undefined, transcript, rounds, locked: sha256(start.answer) };
 }

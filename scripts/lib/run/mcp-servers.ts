@@ -1,14 +1,15 @@
 // An arm's MCP servers, started fresh on a copy of a case's files.
 import { messageOf } from '../errors.ts';
-import { CallFailure, type ToolSpec } from '../generators/types.ts';
+import type { ToolSpec } from '../generators/types.ts';
+import { CallFailure } from '../host/call-failure.ts';
+import { commandEnv, type Host, type Scope } from '../host/host.ts';
+import { withWorkspace } from '../host/scratch.ts';
+import { isFields } from '../input/entries.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
 import type { Client } from '../parts/mcp-client.ts';
 import { tryJson } from '../records/parse.ts';
 import { type Arm, filesFor, type Task } from '../records/plan.ts';
 import type { ToolUse } from '../records/rows.ts';
-import { isFields } from '../input/entries.ts';
-import { commandEnv, type Scope, type Site } from '../host/host.ts';
-import { withWorkspace } from '../host/scratch.ts';
 
 export interface Servers {
   tools: ToolSpec[];
@@ -17,20 +18,20 @@ export interface Servers {
 
 type Tool = { spec: ToolSpec; client: Client; server: string; own: string };
 
-async function connect(site: Site, scope: Required<Scope>, server: string, client: Client): Promise<Tool[]> {
+async function connect(host: Host, scope: Required<Scope>, server: string, client: Client): Promise<Tool[]> {
   const { StdioClientTransport } = await import('../parts/mcp-client.ts');
-  const { mcp } = scope.arm, [command, ...args] = site.argv(mcp[server].command, scope);
+  const { mcp } = scope.arm, [command, ...args] = host.argv(mcp[server].command, scope);
   const transport = new StdioClientTransport({
     command,
     args,
     cwd: scope.workspace,
-    env: commandEnv(site.design),
+    env: commandEnv(host.design),
     stderr: 'pipe',
   });
   let said = '';
   transport.stderr!.on('data', (chunk) => said = (said + chunk).slice(-100_000));
   try {
-    await client.connect(transport, { timeout: site.design.timeoutSeconds * 1000 });
+    await client.connect(transport, { timeout: host.design.timeoutSeconds * 1000 });
     const prefix = Object.keys(mcp).length > 1 ? `${server}__` : '';
     return (await client.listTools()).tools.map(({ name, description, inputSchema }) => (
       { spec: { name: prefix + name, description, inputSchema }, client, server, own: name }
@@ -38,14 +39,14 @@ async function connect(site: Site, scope: Required<Scope>, server: string, clien
   } catch (error) {
     throw new CallFailure(
       'error',
-      `the MCP server "${server}" did not start: ${messageOf(error)} ${site.scrub(said, scope).slice(-1000)}`,
+      `the MCP server "${server}" did not start: ${messageOf(error)} ${host.scrub(said, scope).slice(-1000)}`,
     );
   }
 }
 
 /** A bad call is the model's doing, and it is told so. A server that dies or hangs is an error. */
 async function use(
-  site: Site,
+  host: Host,
   scope: Scope,
   tool: Tool | undefined,
   call: { name: string; input: string },
@@ -55,7 +56,7 @@ async function use(
   if (!tool) return { ...made, output: 'There is no such tool.', failed: true };
   if (!isFields(args)) return { ...made, output: 'The arguments are not a JSON object.', failed: true };
   const { content, isError } = await tool.client
-    .callTool({ name: tool.own, arguments: args }, { timeout: site.design.timeoutSeconds * 1000 })
+    .callTool({ name: tool.own, arguments: args }, { timeout: host.design.timeoutSeconds * 1000 })
     .catch((error) => {
       if (typeof error.code === 'number') {
         return { content: [{ type: 'text', text: messageOf(error) } as const], isError: true };
@@ -66,23 +67,23 @@ async function use(
   if (output.length > LIMITS.outputBytes) {
     throw new CallFailure('error', `${made.name} returned more than the limit of ${mebibytes(LIMITS.outputBytes)}`);
   }
-  return { ...made, output: site.scrub(output, scope), failed: isError || undefined };
+  return { ...made, output: host.scrub(output, scope), failed: isError || undefined };
 }
 
-export const withServers = <T>(site: Site, arm: Arm, task: Task, work: (servers: Servers) => Promise<T>): Promise<T> =>
-  withWorkspace(filesFor(site.design, arm, task), site.blobs, site.design.clock, async (workspace) => {
+export const withServers = <T>(host: Host, arm: Arm, task: Task, work: (servers: Servers) => Promise<T>): Promise<T> =>
+  withWorkspace(filesFor(host.design, arm, task), host.blobs, host.design.clock, async (workspace) => {
     const { Client } = await import('../parts/mcp-client.ts');
     const scope = { arm, task, workspace }, clients: Client[] = [], tools: Tool[] = [];
     try {
-      site.drift.checkCode();
+      host.drift.checkCode();
       for (const server of Object.keys(arm.mcp).sort()) {
         clients.push(new Client({ name: 'armslength', version: '1' }));
-        tools.push(...await connect(site, scope, server, clients.at(-1)!));
+        tools.push(...await connect(host, scope, server, clients.at(-1)!));
       }
-      site.drift.checkCode();
+      host.drift.checkCode();
       return await work({
         tools: tools.map(({ spec }) => spec),
-        use: (call) => use(site, scope, tools.find(({ spec }) => spec.name === call.name), call),
+        use: (call) => use(host, scope, tools.find(({ spec }) => spec.name === call.name), call),
       });
     } finally {
       await Promise.all(clients.map((client) => client.close()));

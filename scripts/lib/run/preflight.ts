@@ -1,25 +1,37 @@
 // What `run` settles before its first call: that nothing has drifted, and which budget holds.
 import { join } from 'node:path';
 import { tampered, UserError } from '../errors.ts';
-import { canonical } from '../records/canonical.ts';
-import type { Plan } from '../records/plan.ts';
-import type { Budget } from '../records/settings.ts';
-import type { Ledger } from './row-log.ts';
+import { generatorMethods, keyVariablesOf } from '../generators/generator.ts';
 import { WORDING } from '../generators/prompt.ts';
-import type { Site } from '../host/host.ts';
-import { some } from '../words.ts';
+import { Host } from '../host/host.ts';
+import { canonical } from '../records/canonical.ts';
+import type { RunFolder } from '../records/folder.ts';
+import type { Plan } from '../records/plan.ts';
 import { changesBetween } from '../records/plan-changes.ts';
+import type { Budget } from '../records/settings.ts';
+import { checkMethod } from '../records/versions.ts';
+import { some } from '../words.ts';
+import type { RowLog } from './row-log.ts';
+
+/** Plans a study file as it is now. */
+export type Replan = (path: string, options: { smoke?: boolean }) => Promise<{ plan: Plan }>;
+
+export const hostOf = (folder: RunFolder, plan: Plan): Host =>
+  new Host(plan, folder.blobs, {
+    studyDir: folder.studyDir(),
+    keyVariables: keyVariablesOf(plan.arms),
+    cases: plan.cases,
+  });
 
 /** The checks that cost too much to make around every trial, and so come before the first and after the last. */
-export async function refuseWiderDrift({ drift, design: { pins }, hasStudy, studyDir }: Site): Promise<void> {
+export async function refuseWiderDrift({ drift, design: { pins }, hasStudy, studyDir }: Host): Promise<void> {
   drift.checkCode();
   if (!hasStudy) return;
   drift.checkFiles(pins.fixtures);
   for (const [name, { workTree }] of Object.entries(pins.programs)) {
-    if (
-      !workTree ||
-      workTree === await (await import('../host/work-tree.ts')).workTreeHash(drift.program(name), studyDir)
-    ) continue;
+    if (!workTree) continue;
+    const { workTreeHash } = await import('../host/work-tree.ts');
+    if (workTree === await workTreeHash(drift.program(name), studyDir)) continue;
     throw tampered(
       `a file in the repository of ${name} has changed since the plan was made; restore it, or plan a new run`,
     );
@@ -27,25 +39,20 @@ export async function refuseWiderDrift({ drift, design: { pins }, hasStudy, stud
 }
 
 /** Refuses drift. The study file alone may have changed, and only in its budget. Gives the budget that it now has. */
-export async function refuseDrift(site: Site, plan: Plan): Promise<Budget | undefined> {
-  const { drift } = site, { [plan.study ?? '']: studyHash, ...sources } = plan.pins.sources;
+export async function refuseDrift(host: Host, plan: Plan, replan: Replan): Promise<Budget | undefined> {
+  const { drift } = host, { [plan.study ?? '']: studyHash, ...sources } = plan.pins.sources;
   if (plan.wording !== WORDING) {
     throw tampered('this release words its prompts differently; finish the run with the release that planned it');
   }
-  await refuseWiderDrift(site);
-  if (!site.hasStudy || !plan.study) return undefined;
+  generatorMethods(plan.arms).forEach((newest, at) => checkMethod(plan.methods.generators[at], newest, 'the plan'));
+  await refuseWiderDrift(host);
+  if (!host.hasStudy || !plan.study) return undefined;
   drift.checkFiles(sources);
   try {
     drift.checkFiles({ [plan.study]: studyHash });
     return plan.budget;
   } catch (changed) {
-    const [{ makePlan }, { readStudy }] = [
-      await import('../plan/make-plan.ts'),
-      await import('../plan/study-file.ts'),
-    ];
-    const now = await Promise.resolve().then(() =>
-      makePlan(readStudy(join(site.studyDir, plan.study!)), { smoke: plan.smoke })
-    )
+    const now = await replan(join(host.studyDir, plan.study), { smoke: plan.smoke })
       .catch((error) => Promise.reject(error instanceof UserError ? changed : error));
     const changes = changesBetween(plan, now.plan);
     if (!changes.length) return now.plan.budget;
@@ -57,21 +64,32 @@ export async function refuseDrift(site: Site, plan: Plan): Promise<Budget | unde
   }
 }
 
+/** A run that a later release goes on with may meet a newer generator. That goes on record, once. */
+export function noteNewerGenerators(rowLog: RowLog): void {
+  const { arms, methods } = rowLog.trialIndex.plan;
+  for (const [at, method] of generatorMethods(arms).entries()) {
+    const planned = methods.generators[at];
+    if (method === planned || rowLog.notes.some(({ data }) => data?.method === method)) continue;
+    const text = `The plan pins the generator ${planned}. After ${rowLog.done} rows, the run went on with ${method}.`;
+    rowLog.note('departure', text, { method });
+  }
+}
+
 const describe = (budget: Budget): string =>
   Object.entries(budget).map(([kind, most]) => `${most} ${kind}`).join(', ') || 'no limit';
 
 /** The budget in force. A change to it goes on record as a departure from the plan. */
-export function settleBudget(ledger: Ledger, edited?: Budget, flags?: Budget): Budget {
-  const planned = ledger.roster.plan.budget;
-  const last = ledger.notes.findLast(({ data }) => data?.budget)?.data as
+export function settleBudget(rowLog: RowLog, edited?: Budget, flags?: Budget): Budget {
+  const planned = rowLog.trialIndex.plan.budget;
+  const last = rowLog.notes.findLast(({ data }) => data?.budget)?.data as
     | { budget: Budget; edited: Budget }
     | undefined;
   const before = last?.budget ?? planned, inFile = edited ?? last?.edited ?? planned;
   const budget = { ...(canonical(inFile) === canonical(last?.edited ?? planned) ? before : inFile), ...flags };
   if (canonical(budget) !== canonical(before)) {
-    ledger.note(
+    rowLog.note(
       'departure',
-      `The budget was changed from ${describe(before)} to ${describe(budget)}, after ${ledger.done} rows.`,
+      `The budget was changed from ${describe(before)} to ${describe(budget)}, after ${rowLog.done} rows.`,
       { budget, edited: inFile },
     );
   }

@@ -1,7 +1,6 @@
 import { DurableLog } from '../records/durable-log.ts';
 import type { RunFolder } from '../records/folder.ts';
 import { type Frozen, taskOf } from '../records/plan.ts';
-import { Roster } from '../records/trial-index.ts';
 import {
   hasFailed,
   type Note,
@@ -13,12 +12,13 @@ import {
   type TrialRecord,
 } from '../records/rows.ts';
 import { addSpend, meter, type Spend } from '../records/spend.ts';
+import { TrialIndex } from '../records/trial-index.ts';
 import { count } from '../words.ts';
 import type { Pair } from './local-executor.ts';
 
 /** rows.jsonl while it is being written: what is done, what was spent, and what is left. */
-export class Ledger {
-  readonly roster: Roster;
+export class RowLog {
+  readonly trialIndex: TrialIndex;
   readonly spent: Spend = {};
   readonly notes: Note[] = [];
   /** The error of each trial whose last row failed. */
@@ -35,12 +35,12 @@ export class Ledger {
   /** For each arm, the arm that it starts from, or -1. */
   readonly #from: number[];
   #log!: DurableLog<RowsRecord>;
-  #resultsDropped = false;
+  #hasGrown = false;
 
   private constructor(folder: RunFolder, { plan }: Frozen, onRecord?: (record: RowsRecord, stored: boolean) => void) {
     this.#folder = folder;
     this.#onRecord = onRecord;
-    this.roster = new Roster(plan);
+    this.trialIndex = new TrialIndex(plan);
     this.#records = new Uint32Array(plan.cases.length * plan.repeats);
     this.#from = plan.arms.map(({ loop }) => plan.arms.findIndex(({ name }) => name === loop?.from));
   }
@@ -52,41 +52,43 @@ export class Ledger {
     say: (text: string) => void,
     onRecord?: (record: RowsRecord, stored: boolean) => void,
   ) {
-    const ledger = new Ledger(folder, frozen, onRecord);
-    const log = ledger.#log = await DurableLog.open({
+    const rowLog = new RowLog(folder, frozen, onRecord);
+    const log = rowLog.#log = await DurableLog.open({
       folder,
       path: folder.path('rows.jsonl'),
       header: { format: ROWS_FORMAT, input: frozen.hash },
       frozen,
       schema: RowsRecord,
       replay(record, place) {
-        const trial = ledger.#account(record, place, true);
+        const trial = rowLog.#account(record, place, true);
         return record.type !== 'note' && record.spend?.calls ? String(trial) : undefined;
       },
     });
     if (log.tornBytes) {
       say(`The last line of rows.jsonl was torn (${count(log.tornBytes, 'byte')}); it is dropped and redone.`);
     }
-    const lost = log.lost.map(Number).filter((trial) => trial < ledger.roster.size && !ledger.roster.isSettled(trial));
+    const lost = log.lost.map(Number).filter((trial) =>
+      trial < rowLog.trialIndex.size && !rowLog.trialIndex.isSettled(trial)
+    );
     for (const trial of lost) {
-      ledger.record({
+      rowLog.record({
         type: 'attempt',
-        ...ledger.roster.idAt(trial),
+        ...rowLog.trialIndex.idAt(trial),
         error: 'the run ended during this call',
         spend: meter(),
       });
     }
     if (lost.length) {
       const text = `The run was interrupted with ${count(lost.length, 'call')} in flight, whose spend is unknown.`;
-      ledger.note('limit', text);
+      rowLog.note('limit', text);
       say(text);
     }
-    return ledger;
+    return rowLog;
   }
 
   #account(record: RowsRecord, place: () => string, stored: boolean): number | undefined {
-    const { roster } = this;
-    const trial = record.type === 'note' ? void this.notes.push(record) : roster.admit(record, place);
+    const { trialIndex } = this;
+    const trial = record.type === 'note' ? void this.notes.push(record) : trialIndex.admit(record, place);
     addSpend(this.spent, record.type === 'note' ? record.data?.spend as Spend : record.spend);
     if (record.type !== 'note') {
       const pair = this.#pairOf(trial!);
@@ -103,24 +105,24 @@ export class Ledger {
   }
 
   #settle(trial: number, row: Row): void {
-    const { roster } = this, arm = roster.armAt(trial), first = trial - arm;
-    roster.settle(trial);
+    const { trialIndex } = this, arm = trialIndex.armAt(trial), first = trial - arm;
+    trialIndex.settle(trial);
     this.done++;
     this.failures.delete(trial);
     this.#kept.delete(trial);
-    if (this.#stored.size && this.#from.every((_, other) => roster.isSettled(first + other))) {
+    if (this.#stored.size && this.#from.every((_, other) => trialIndex.isSettled(first + other))) {
       this.#stored.delete(this.#pairOf(trial));
     }
     if (this.#from.includes(arm)) this.#starts.set(trial, row);
     const start = this.#from[arm];
-    if (start >= 0 && this.#from.every((from, loop) => from !== start || roster.isSettled(first + loop))) {
+    if (start >= 0 && this.#from.every((from, loop) => from !== start || trialIndex.isSettled(first + loop))) {
       this.#starts.delete(first + start);
     }
   }
 
   record = (record: TrialRecord | Note): void => {
-    if (!this.#resultsDropped) this.#folder.dropResults();
-    this.#resultsDropped = true;
+    if (!this.#hasGrown) this.#folder.setResultsAside();
+    this.#hasGrown = true;
     this.#account(record, () => 'a new record', false);
     this.#log.append(record);
   };
@@ -129,22 +131,22 @@ export class Ledger {
     this.record({ type: 'note', kind, text, data });
   }
 
-  begin = (id: TrialId): Promise<void> => this.#log.begin(String(this.roster.find(id)));
+  begin = (id: TrialId): Promise<void> => this.#log.begin(String(this.trialIndex.find(id)));
   synced = (): Promise<void> => this.#log.synced();
   seal = (): Promise<void> => this.#log.seal();
 
   #pairOf = (trial: number): number => Math.floor(trial / this.#from.length);
   #pairAt = (position: number, repeat: number): number =>
-    this.#pairOf(this.roster.at(this.roster.plan.order[position], 0, repeat));
+    this.#pairOf(this.trialIndex.at(this.trialIndex.plan.order[position], 0, repeat));
   recordsOf = (position: number, repeat: number): number => this.#records[this.#pairAt(position, repeat)];
   blobsOf = (position: number, repeat: number): string[] => this.#stored.get(this.#pairAt(position, repeat)) ?? [];
 
   /** What is left of one case and repeat. The arm that goes first moves on by one with each case and each repeat. */
   pair(position: number, repeat: number): Pair {
-    const { roster } = this, { cases, order, arms } = roster.plan;
-    const task = taskOf(cases[order[position]]), first = roster.at(order[position], 0, repeat);
+    const { trialIndex } = this, { cases, order, arms } = trialIndex.plan;
+    const task = taskOf(cases[order[position]]), first = trialIndex.at(order[position], 0, repeat);
     const trials = arms.map((_, turn) => (turn + position + repeat) % arms.length)
-      .filter((arm) => !roster.isSettled(first + arm))
+      .filter((arm) => !trialIndex.isSettled(first + arm))
       .map((arm) => ({
         arm,
         kept: this.#kept.get(first + arm),
@@ -155,12 +157,12 @@ export class Ledger {
 
   /** The pairs with work left, in the plan's order. Those that failed before go last, so they cannot block the rest. */
   *pairs(): Generator<Pair> {
-    const { plan } = this.roster, later: Pair[] = [];
+    const { plan } = this.trialIndex, later: Pair[] = [];
     for (let position = 0; position < plan.order.length; position++) {
       for (let repeat = 0; repeat < plan.repeats; repeat++) {
         const pair = this.pair(position, repeat);
         const failedBefore = pair.trials.some(({ arm }) =>
-          this.failures.has(this.roster.at(plan.order[position], arm, repeat))
+          this.failures.has(this.trialIndex.at(plan.order[position], arm, repeat))
         );
         if (failedBefore && !plan.stopEarly) later.push(pair);
         else if (pair.trials.length) yield pair;

@@ -1,17 +1,17 @@
 import { existsSync, rmSync } from 'node:fs';
 import { badInput, EXIT, incomplete, messageOf } from '../errors.ts';
+import { isServed } from '../generators/generator.ts';
+import { withRunLock } from '../host/lock.ts';
 import type { RunFolder } from '../records/folder.ts';
 import type { Frozen } from '../records/plan.ts';
-import { hasFailed } from '../records/rows.ts';
+import { hasFailed, type Row } from '../records/rows.ts';
 import type { Budget } from '../records/settings.ts';
-import { dispatch } from './dispatch.ts';
-import { type Executor, Lab } from './local-executor.ts';
-import { Ledger } from './row-log.ts';
-import type { Monitor } from '../cli/early-stopping.ts';
-import { Purse } from './budget-tracker.ts';
-import { Site } from '../host/host.ts';
 import { clip, count, grouped } from '../words.ts';
-import { refuseDrift, refuseWiderDrift, settleBudget } from './preflight.ts';
+import { BudgetTracker } from './budget-tracker.ts';
+import { dispatch } from './dispatch.ts';
+import { type Executor, LocalExecutor } from './local-executor.ts';
+import { hostOf, noteNewerGenerators, refuseDrift, refuseWiderDrift, type Replan, settleBudget } from './preflight.ts';
+import { RowLog } from './row-log.ts';
 
 export interface RunOptions {
   /** Trials at once. */
@@ -28,16 +28,32 @@ export interface RunOptions {
   progress?: (done: number, total: number) => void;
 }
 
+/** Sees each row as it ends. The runner hears from it only whether to stop. */
+export interface StoppingRule {
+  see(row: Row): void;
+  shouldStop(): Promise<boolean>;
+  close(): Promise<void>;
+}
+
+/** What the run stage needs from the other stages. The last two are called while the run is locked. */
+export interface OtherStages {
+  replan: Replan;
+  /** Gives nothing for a study that does not stop early. */
+  openStoppingRule(): Promise<StoppingRule | undefined>;
+  /** Refuses a study whose answers could not be graded. */
+  checkGraders(): Promise<void>;
+}
+
 export const DEFAULT_JOBS = 8;
 
 /** Why rows are still lacking, and what to do about it. */
 function shortfall(
-  ledger: Ledger,
+  rowLog: RowLog,
   folder: RunFolder,
   cause?: string,
   remedy = 'Run the same command again to go on; a change to the study starts a new run instead.',
 ): string {
-  const { failures, done, roster: { size } } = ledger;
+  const { failures, done, trialIndex: { size } } = rowLog;
   const [error] = failures.values();
   const errors = failures.size
     ? ` ${count(failures.size, 'row')} failed, the first with: ${clip(error, 600).replace(/\.?$/, '.')}`
@@ -51,77 +67,80 @@ async function generate(
   folder: RunFolder,
   frozen: Frozen,
   options: RunOptions,
-  monitor?: Monitor,
+  others: OtherStages,
+  rule?: StoppingRule,
 ): Promise<string | undefined> {
   const { plan } = frozen, { jobs = DEFAULT_JOBS, say = () => {}, progress, signal, queue, rate } = options;
-  const site = new Site(plan, folder.blobs, folder.studyDir());
-  const edited = await refuseDrift(site, plan);
+  const host = hostOf(folder, plan);
+  const edited = await refuseDrift(host, plan, others.replan);
   const halt = new AbortController();
   const interrupt = (): void => halt.abort(incomplete('interrupted'));
-  signal?.aborted ? interrupt() : signal?.addEventListener('abort', interrupt);
+  if (signal?.aborted) interrupt();
+  signal?.addEventListener('abort', interrupt);
 
-  const ledger: Ledger = await Ledger.open(folder, frozen, say, (record, stored) => {
+  const rowLog: RowLog = await RowLog.open(folder, frozen, say, (record, stored) => {
     if (record.type !== 'row' || (stored && hasFailed(record))) return;
-    monitor?.see(record);
-    if (!stored) progress?.(ledger.done + ledger.failures.size, ledger.roster.size);
+    rule?.see(record);
+    if (!stored) progress?.(rowLog.done + rowLog.failures.size, rowLog.trialIndex.size);
   });
-  let executor: Executor | undefined, spentOut: keyof Budget | undefined;
-  const isOver = async (): Promise<boolean> => ledger.done === ledger.roster.size || !!await monitor?.shouldStop();
+  let executor: Executor | undefined, usedUp: keyof Budget | undefined;
+  const isOver = async (): Promise<boolean> =>
+    rowLog.done === rowLog.trialIndex.size || Boolean(await rule?.shouldStop());
   try {
     // What workers did for a coordinator that was killed comes first, even if no more is needed.
     const wasQueued = existsSync(folder.local('queue'));
     if (queue !== undefined && !plan.imported && (wasQueued || !await isOver())) {
       const { Coordinator } = await import('./queue/coordinator.ts');
-      executor = await Coordinator.open(queue, { folder, frozen, ledger, halt, rate, say });
+      executor = await Coordinator.open(queue, { folder, frozen, rowLog, halt, rate, say });
     } else if (wasQueued) {
       const text = 'An interrupted run was continued without its queue, so what its workers last spent is unknown.';
-      ledger.note('limit', text);
+      rowLog.note('limit', text);
       say(text);
       rmSync(folder.local('queue'));
     }
     if (await isOver()) return undefined;
-    if (plan.imported) return shortfall(ledger, folder, undefined, 'Imported results cannot be completed here.');
-    executor ??= await Lab.open(site, jobs, halt);
-    const budget = settleBudget(ledger, edited, options.budget), purse = new Purse(ledger, budget);
+    if (plan.imported) return shortfall(rowLog, folder, undefined, 'Imported results cannot be completed here.');
+    executor ??= await LocalExecutor.open(host, jobs, halt);
+    await others.checkGraders();
+    noteNewerGenerators(rowLog);
+    const budget = settleBudget(rowLog, edited, options.budget), tracker = new BudgetTracker(rowLog, budget);
     // A queue keeps the rate itself, as workers take pairs from it.
     const pace = queue ? undefined : rate;
-    spentOut = await dispatch({ ledger, purse, executor, halt, rate: pace, shouldStop: monitor?.shouldStop });
-    purse.noteTime();
+    usedUp = await dispatch({ rowLog, tracker, executor, halt, rate: pace, shouldStop: rule?.shouldStop });
+    tracker.noteTime();
   } finally {
     await executor?.close();
-    await ledger.seal();
+    await rowLog.seal();
   }
 
   const { aborted, reason } = halt.signal;
   if (aborted && reason.exitCode !== EXIT.incomplete) throw reason;
-  await refuseWiderDrift(site);
+  await refuseWiderDrift(host);
   if (await isOver()) return undefined;
-  if (aborted || !spentOut) return shortfall(ledger, folder, aborted ? messageOf(reason) : undefined);
-  const remedy = `To go on, raise it in the study or with --budget ${spentOut}=N.`;
-  return shortfall(ledger, folder, `the budget of ${spentOut} is used up`, remedy);
+  if (aborted || !usedUp) return shortfall(rowLog, folder, aborted ? messageOf(reason) : undefined);
+  const remedy = `To go on, raise it in the study or with --budget ${usedUp}=N.`;
+  return shortfall(rowLog, folder, `the budget of ${usedUp} is used up`, remedy);
 }
 
 /** Asks for every row that the folder lacks, and seals rows.jsonl. If some are still lacking, says why. */
-export function runPlan(folder: RunFolder, frozen: Frozen, options: RunOptions = {}): Promise<string | undefined> {
+export function runPlan(
+  folder: RunFolder,
+  frozen: Frozen,
+  options: RunOptions,
+  others: OtherStages,
+): Promise<string | undefined> {
   const { plan } = frozen;
-  if (!plan.imported && plan.arms[0].generator.type === 'external' && !folder.has('rows.jsonl')) {
+  if (!plan.imported && isServed(plan.arms[0]) && !folder.has('rows.jsonl')) {
     throw badInput(
       `this study's generator is external; let your agent answer through \`armslength serve ${folder.dir}\``,
     );
   }
-  return folder.locked(async () => {
-    if (!plan.stopEarly) return generate(folder, frozen, options);
-    const [{ Marker }, { Monitor }] = [
-      await import('../grade/row-grader.ts'),
-      await import('../cli/early-stopping.ts'),
-    ];
-    const marker = await Marker.open(folder, frozen);
-    const monitor = new Monitor(plan, marker);
+  return withRunLock(folder, async () => {
+    const rule = await others.openStoppingRule();
     try {
-      return await generate(folder, frozen, options, monitor);
+      return await generate(folder, frozen, options, others, rule);
     } finally {
-      await monitor.shouldStop().catch(() => {});
-      await marker.close();
+      await rule?.close();
     }
   });
 }

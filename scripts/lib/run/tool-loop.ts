@@ -1,17 +1,17 @@
+import { toolLoopTurns } from '../generators/calls.ts';
 import type { Message } from '../generators/types.ts';
 import type { ToolUse } from '../records/rows.ts';
-import { turnsOf } from '../generators/calls.ts';
 import type { Converse } from './loop.ts';
 import { withServers } from './mcp-servers.ts';
 import type { Trial } from './trial.ts';
 
 /** Lets an HTTP model call the arm's MCP servers before it answers. One that is still at it after `maxTurns` is cut off. */
 export const withTools = (trial: Trial, converse: Converse): Converse => (opening, more) =>
-  withServers(trial.site, trial.arm, trial.task, async ({ tools, use }) => {
+  withServers(trial.host, trial.arm, trial.task, async ({ tools, use }) => {
     const uses: ToolUse[] = [], messages: Message[] = [...opening];
     for (let turn = 1;; turn++) {
       const { toolCalls, state, ...reply } = (await converse(messages, { ...more, tools }))!;
-      if (!toolCalls || reply.ended || turn === turnsOf(trial.arm)) {
+      if (!toolCalls || reply.ended || turn === toolLoopTurns(trial.arm)) {
         trial.charge({ toolCalls: uses.length });
         return {
           ...reply,

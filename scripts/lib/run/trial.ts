@@ -1,10 +1,10 @@
+import type { Caller } from '../generators/caller.ts';
 import { readCited } from '../generators/reply.ts';
 import type { Message, Request } from '../generators/types.ts';
+import type { Host } from '../host/host.ts';
 import type { Arm, Task } from '../records/plan.ts';
 import type { Reply, Row, TrialId, TrialRecord } from '../records/rows.ts';
 import { addSpend, type Spend } from '../records/spend.ts';
-import type { Caller } from '../generators/caller.ts';
-import type { Site } from '../host/host.ts';
 
 /** Where trials report: the run's own log, or a worker's line to it. */
 export interface Recorder {
@@ -15,11 +15,11 @@ export interface Recorder {
   affords(unrecorded?: Spend): boolean;
 }
 
-export type Result = Omit<Row, 'type' | keyof TrialId | 'spend' | 'blobs'>;
+export type TrialResult = Omit<Row, 'type' | keyof TrialId | 'spend' | 'blobs'>;
 
 /** One arm's go at one case: its calls, and the records that account for them. */
 export class Trial {
-  readonly site: Site;
+  readonly host: Host;
   readonly arm: Arm;
   readonly task: Task;
   readonly #id: TrialId;
@@ -30,8 +30,8 @@ export class Trial {
   #spend?: Spend;
   #blobs?: Set<string>;
 
-  constructor(site: Site, arm: Arm, task: Task, repeat: number, recorder: Recorder, kept: Reply[] = []) {
-    this.site = site;
+  constructor(host: Host, arm: Arm, task: Task, repeat: number, recorder: Recorder, kept: Reply[] = []) {
+    this.host = host;
     this.arm = arm;
     this.task = task;
     this.#id = { case: task.id, arm: arm.name, repeat };
@@ -40,7 +40,7 @@ export class Trial {
   }
 
   store = (data: string | Uint8Array): string => {
-    const hash = this.site.blobs.put(data);
+    const hash = this.host.blobs.put(data);
     (this.#blobs ??= new Set()).add(hash);
     return hash;
   };
@@ -73,13 +73,13 @@ export class Trial {
     });
     if (!called) return null;
     const { reply, spend } = called;
-    if (this.site.design.cite && !reply.evidence) Object.assign(reply, readCited(reply.answer));
+    if (this.host.design.cite && !reply.evidence) Object.assign(reply, readCited(reply.answer));
     this.charge(spend);
     if (keep) this.#record({ type: 'step', ...this.#id, step, reply });
     return reply;
   }
 
-  finish(result: Result): Row {
+  finish(result: TrialResult): Row {
     return this.#record<Row>(Object.assign({ type: 'row' as const }, this.#id, result));
   }
 }

@@ -4,11 +4,11 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, writeFile
 import { dirname, join, resolve } from 'node:path';
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tryJson } from '../records/parse.ts';
 import { runProcess } from '../host/process.ts';
+import { tryJson } from '../records/parse.ts';
 import type { Backend } from './backend.ts';
-import type { Kit } from './program-mount.ts';
-import type { View } from './mount-policy.ts';
+import type { MountPolicy } from './mount-policy.ts';
+import type { ProgramMount } from './program-mount.ts';
 
 const INSIDE = { workspace: '/sandbox/workspace', home: '/sandbox/home', tmp: '/tmp', kit: '/sandbox/kit' };
 const SOCKET = '/sandbox/relay.sock', PORT = 28417;
@@ -28,9 +28,9 @@ net.createServer({ allowHalfOpen: true }, (near) => {
 });`;
 
 /** Outer folders come first, so that each mount or mask covers only what is below it. */
-function mounts(view: View): string[] {
-  const masked = view.hidden.filter((folder) => view.shows(dirname(folder)));
-  return [...view.shown, ...masked].sort((a, b) => a.length - b.length).flatMap((folder) => {
+function mounts(policy: MountPolicy): string[] {
+  const masked = policy.hidden.filter((folder) => policy.shows(dirname(folder)));
+  return [...policy.shown, ...masked].sort((a, b) => a.length - b.length).flatMap((folder) => {
     if (masked.includes(folder)) return ['--tmpfs', folder];
     return lstatSync(folder).isSymbolicLink()
       ? ['--symlink', readlinkSync(folder), folder]
@@ -38,7 +38,7 @@ function mounts(view: View): string[] {
   });
 }
 
-function ownEtc(kit: Kit): string[] {
+function ownEtc(kit: ProgramMount): string[] {
   const files = {
     passwd: `agent:x:${process.getuid!()}:${process.getgid!()}::${INSIDE.home}:${
       existsSync('/bin/bash') ? '/bin/bash' : '/bin/sh'
@@ -66,7 +66,7 @@ async function emptied(infoFile: string): Promise<void> {
   while (isRunning()) await sleep(1);
 }
 
-export function bubblewrap(program: string, view: View, kit: Kit): Backend {
+export function bubblewrap(program: string, policy: MountPolicy, kit: ProgramMount): Backend {
   writeFileSync(join(kit.dir, 'bridge.cjs'), BRIDGE);
   const runtime = [resolve(INSIDE.kit, kit.bring(process.execPath)), ...process.versions.deno ? ['run', '-A'] : []];
   // There is no --new-session: the process already has no terminal, and staying in its group lets a timeout reach it.
@@ -74,7 +74,7 @@ export function bubblewrap(program: string, view: View, kit: Kit): Backend {
     ...'--unshare-all --cap-drop ALL --die-with-parent --hostname sandbox --proc /proc --dev /dev --tmpfs /tmp'.split(
       ' ',
     ),
-    ...mounts(view),
+    ...mounts(policy),
     ...ETC.split(' ').flatMap((name) => ['--ro-bind-try', `/etc/${name}`, `/etc/${name}`]),
     ...ownEtc(kit),
     ...['--ro-bind', kit.dir, INSIDE.kit, '--chdir', INSIDE.workspace],

@@ -7,12 +7,12 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import process from 'node:process';
 import { badInput } from '../errors.ts';
-import { tryJson } from '../records/parse.ts';
 import { explain } from '../host/process.ts';
 import { withScratch } from '../host/scratch.ts';
+import { tryJson } from '../records/parse.ts';
 import { some } from '../words.ts';
-import type { Cell } from './sandbox.ts';
-import { isWithin, type View } from './mount-policy.ts';
+import { isWithin, type MountPolicy } from './mount-policy.ts';
+import type { SandboxSession } from './sandbox.ts';
 
 export const NO_SANDBOX = 'install bubblewrap (`apt install bubblewrap`; on Windows, inside WSL 2) and allow it user ' +
   'namespaces, which Ubuntu 24.04 and Docker restrict; or set `isolation: none` in the study to go without a sandbox';
@@ -25,7 +25,7 @@ const end = (...more) => (fs.writeSync(1, JSON.stringify([...found, ...more])), 
 require('node:net').connect(port, '127.0.0.1', () => end('the network')).on('error', () => end());`;
 
 /** Some entries of each hidden folder. Those that lead to something shown on purpose prove nothing. */
-function witnesses({ hidden, secret, shown }: View, ours: string[]): string[] {
+function hiddenSamples({ hidden, secret, shown }: MountPolicy, ours: string[]): string[] {
   const entries = (folder: string): string[] => {
     try {
       return readdirSync(folder).map((name) => join(folder, name));
@@ -42,17 +42,17 @@ function witnesses({ hidden, secret, shown }: View, ours: string[]): string[] {
   ) => entries(folder).filter((path) => !meant.some((other) => isWithin(other, path))).slice(0, 50));
 }
 
-export function proveSealed(cell: Cell, view: View, runtime: string): Promise<void> {
+export function testIsolation(session: SandboxSession, policy: MountPolicy, runtime: string): Promise<void> {
   return withScratch(async (outside) => {
     const canary = randomUUID(), planted = join(outside, 'canary'), server = createServer((socket) => socket.destroy());
     writeFileSync(planted, canary);
-    writeFileSync(join(cell.workspace, 'probe.cjs'), PROBE);
+    writeFileSync(join(session.workspace, 'probe.cjs'), PROBE);
     await once(server.listen(0, '127.0.0.1'), 'listening');
     const { port } = server.address() as AddressInfo;
-    const paths = [planted, ...witnesses(view, Object.values(cell.inside))];
+    const paths = [planted, ...hiddenSamples(policy, Object.values(session.inside))];
     process.env.ARMSLENGTH_CANARY = canary;
-    const argv = [resolve(cell.inside.kit, runtime), ...process.versions.deno ? ['run', '-A'] : [], 'probe.cjs'];
-    const finished = await cell.run(argv, { stdin: JSON.stringify({ paths, port, canary }), timeoutSeconds: 60 })
+    const argv = [resolve(session.inside.kit, runtime), ...process.versions.deno ? ['run', '-A'] : [], 'probe.cjs'];
+    const finished = await session.run(argv, { stdin: JSON.stringify({ paths, port, canary }), timeoutSeconds: 60 })
       .finally(() => server.close());
     delete process.env.ARMSLENGTH_CANARY;
     const found = tryJson(finished.stdout);

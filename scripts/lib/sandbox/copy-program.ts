@@ -8,7 +8,7 @@ import { isWithin, upFrom } from './mount-policy.ts';
 /** Where each file was first put, so that one on another disk is copied only once. */
 const placed = new Map<string, string>();
 
-export function stageFile(source: string, target: string): string {
+export function copyFile(source: string, target: string): string {
   if (fs.existsSync(target)) return target;
   fs.mkdirSync(dirname(target), { recursive: true });
   try {
@@ -25,12 +25,12 @@ export function link(target: string, path: string): void {
   if (!fs.lstatSync(path, { throwIfNoEntry: false })) fs.symlinkSync(target, path);
 }
 
-function stageFolder(source: string, target: string, leaveOut: (path: string) => boolean): void {
+function copyFolder(source: string, target: string, leaveOut: (path: string) => boolean): void {
   for (const entry of fs.readdirSync(source, { withFileTypes: true })) {
     const [from, to] = [join(source, entry.name), join(target, entry.name)];
     if (entry.name === '.git' || leaveOut(from)) continue;
-    if (entry.isDirectory()) stageFolder(from, to, leaveOut);
-    else if (entry.isFile()) stageFile(from, to);
+    if (entry.isDirectory()) copyFolder(from, to, leaveOut);
+    else if (entry.isFile()) copyFile(from, to);
     else if (entry.isSymbolicLink() && !isAbsolute(fs.readlinkSync(from))) link(fs.readlinkSync(from), to);
   }
 }
@@ -52,8 +52,8 @@ export function keysIn(root: string, program: string, design: Design, places: st
 }
 
 /** A script that was built from a revision gets its checkout. Gives the script's new path. */
-export function stageCheckout(root: string, program: string, target: string, isKey: (path: string) => boolean): string {
-  stageFolder(root, target, isKey);
+export function copyCheckout(root: string, program: string, target: string, isKey: (path: string) => boolean): string {
+  copyFolder(root, target, isKey);
   return join(target, relative(root, program));
 }
 
@@ -75,7 +75,7 @@ function dependenciesOf(folder: string): string[] {
 }
 
 /** An installed package gets the packages that it depends on, laid out as they were. Gives the program's new path. */
-export function stagePackage(program: string, target: string, isKey: (path: string) => boolean): string {
+export function copyPackage(program: string, target: string, isKey: (path: string) => boolean): string {
   const main = packageOf(program)!, top = main.slice(0, main.indexOf('/node_modules/'));
   // An alias such as cli-old would tell the agent its arm.
   const renamed = join(dirname(main), 'package');
@@ -83,7 +83,7 @@ export function stagePackage(program: string, target: string, isKey: (path: stri
     join(target, relative(top, isWithin(path, main) ? join(renamed, relative(main, path)) : path));
   const packages = new Set([main]);
   for (const folder of packages) {
-    stageFolder(folder, placeOf(folder), (path) => basename(path) === 'node_modules' || isKey(path));
+    copyFolder(folder, placeOf(folder), (path) => basename(path) === 'node_modules' || isKey(path));
     for (const dependency of dependenciesOf(folder)) {
       const real = fs.realpathSync(dependency);
       if (!isWithin(real, join(top, 'node_modules')) || !isWithin(dependency, top)) continue;

@@ -7,12 +7,12 @@ import process from 'node:process';
 import { test } from 'node:test';
 import { agentStudy } from '../../testing/agents.ts';
 import { completion, fakeApi, unless, write } from '../../testing/harness.ts';
-import { Blobs } from '../records/blobs.ts';
+import { Host } from '../host/host.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import { readStudy } from '../plan/study-file.ts';
-import { Site } from '../host/host.ts';
-import { Sandbox } from './sandbox.ts';
+import { Blobs } from '../records/blobs.ts';
 import { Relay } from './relay.ts';
+import { Sandbox } from './sandbox.ts';
 
 test(
   'the backend for macOS hides the study, and reaches the relay alone',
@@ -30,7 +30,7 @@ test(
     for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) delete process.env[name];
     const { plan, pinner } = await makePlan(readStudy(dir)), { command } = plan.arms[0].generator;
     pinner.copyTo(blobs);
-    const sandbox = await Sandbox.open(new Site(plan, blobs, dir), {
+    const sandbox = await Sandbox.open(new Host(plan, blobs, { studyDir: dir }), {
       commands: [command],
       tools: {},
       code: [],
@@ -38,8 +38,8 @@ test(
     }, 'darwin');
     t.after(sandbox.close);
     const relay = new Relay({ endpoint: { url: api.baseUrl }, hosts: [], mask: (text) => text, affords: () => true });
-    const { stdout, stderr } = await sandbox.enter(async (cell) =>
-      cell.run([...cell.argv(command), dir, api.baseUrl, await cell.listen(relay.server), relay.token])
+    const { stdout, stderr } = await sandbox.enter(async (session) =>
+      session.run([...session.argv(command), dir, api.baseUrl, await session.listen(relay.server), relay.token])
     ).finally(() => relay.close());
     assert.match(stdout, /^mine\n.*relayed/s, stderr);
     assert.deepEqual([api.requests.length, relay.spend.inputTokens], [1, 90]);

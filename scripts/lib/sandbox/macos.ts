@@ -2,8 +2,8 @@
 // Linux half. It denies the hidden folders, where bubblewrap allows only the listed ones.
 import { badInput, messageOf } from '../errors.ts';
 import { type Backend, unconfined } from './backend.ts';
-import type { Kit } from './program-mount.ts';
-import type { View } from './mount-policy.ts';
+import type { MountPolicy } from './mount-policy.ts';
+import type { ProgramMount } from './program-mount.ts';
 
 const shellWord = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
@@ -11,7 +11,7 @@ const shellWord = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`
 const relays = new Set<string>();
 let users = 0;
 
-export async function macos(view: View, kit: Kit, hosts: string[]): Promise<Backend> {
+export async function macos(policy: MountPolicy, kit: ProgramMount, hosts: string[]): Promise<Backend> {
   const refuse = (error: unknown): never => {
     throw badInput(
       `the sandbox is not available (${messageOf(error)}); run \`npm install @anthropic-ai/sandbox-runtime@0.0.78\` ` +
@@ -19,7 +19,7 @@ export async function macos(view: View, kit: Kit, hosts: string[]): Promise<Back
     );
   };
   const { SandboxManager: manager } = await import('@anthropic-ai/sandbox-runtime').catch(refuse);
-  const denied = { denyRead: view.hidden, allowWrite: [], denyWrite: [] };
+  const denied = { denyRead: policy.hidden, allowWrite: [], denyWrite: [] };
   await manager.initialize(
     { network: { allowedDomains: hosts, deniedDomains: [] }, filesystem: denied },
     ({ host, port }) => Promise.resolve(relays.has(`http://${host}:${port}`)),
@@ -42,7 +42,7 @@ export async function macos(view: View, kit: Kit, hosts: string[]): Promise<Back
         ...allowWrite,
         kit.dir,
         ...proxy ? [proxy] : [],
-        ...view.shown.filter((folder) => folder !== '/'),
+        ...policy.shown.filter((folder) => folder !== '/'),
       ];
       // The relay is on loopback, which is reachable only through the library's proxy.
       const command = ['env', 'NO_PROXY=', 'no_proxy=', `TMPDIR=${tmp}`, ...argv].map(shellWord).join(' ');

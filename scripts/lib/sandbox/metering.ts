@@ -38,7 +38,7 @@ const ENDINGS = new Map<string, 'cutoff' | 'refused'>([
   ['content_filter', 'refused'],
 ]);
 
-export class Reading {
+export class ReplyMeter {
   model?: string;
   ended?: 'cutoff' | 'refused';
   /** An error that came inside a successful response. */

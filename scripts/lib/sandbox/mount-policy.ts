@@ -4,9 +4,9 @@ import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import process from 'node:process';
 import { badInput } from '../errors.ts';
+import type { Host } from '../host/host.ts';
 import { statOf } from '../host/pinner.ts';
 import { buildCache } from '../host/programs.ts';
-import type { Site } from '../host/host.ts';
 
 export const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
 
@@ -29,14 +29,14 @@ const existing = (
   paths: string[],
 ): string[] => [...new Set(paths.filter(existsSync).map((path) => realpathSync(path)))];
 
-export class View {
+export class MountPolicy {
   /** Folders that hold the key or a copy of it. */
   readonly secret: string[];
   /** Those, and the folders around them that are none of the agent's business. */
   readonly hidden: string[];
   readonly shown: string[];
 
-  constructor({ studyDir, blobs, design }: Site, system: string[]) {
+  constructor({ studyDir, blobs, design }: Host, system: string[]) {
     const run = dirname(resolve(blobs.dir)), cwd = process.cwd();
     const runs = [join(cwd, 'runs'), ...basename(dirname(run)) === 'runs' ? [dirname(run)] : []];
     this.secret = existing([studyDir, run, ...runs]);

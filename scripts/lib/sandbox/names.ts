@@ -4,12 +4,6 @@ import type { Tree } from '../records/plan.ts';
 /** Stands in a transcript for a hidden folder of the machine that made it. */
 export const HIDDEN = '<hidden>';
 
-/** A pinned file of the study, as a word of a planned command spells it. */
-export const STUDY_FILE = /^(--[\w-]+=)?\{\{study\}\}\/([^{}]+)$/;
-
-export const studyFilesIn = (command: string[] = []): string[] =>
-  command.flatMap((word) => STUDY_FILE.exec(word)?.[2] ?? []);
-
 export const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 /** Matches any of these paths, but not as part of a longer name. */

@@ -3,14 +3,15 @@
 import { closeSync, mkdirSync, openSync, readSync, realpathSync } from 'node:fs';
 import { basename, extname, isAbsolute, join, relative } from 'node:path';
 import which from 'which';
-import type { Task, Tree } from '../records/plan.ts';
-import { buildCache, BUILT } from '../host/programs.ts';
-import { fill } from '../records/template.ts';
-import type { Site } from '../host/host.ts';
+import type { Host } from '../host/host.ts';
+import { buildCache } from '../host/programs.ts';
 import { layOut, scratchDir } from '../host/scratch.ts';
-import { literal, STUDY_FILE, studyFilesIn } from './names.ts';
-import { keysIn, link, packageOf, stageCheckout, stageFile, stagePackage } from './copy-program.ts';
-import { repositoriesOf, type View } from './mount-policy.ts';
+import { STUDY_FILE, studyFilesIn } from '../records/command-words.ts';
+import { BUILT, type Task, type Tree } from '../records/plan.ts';
+import { fill } from '../records/template.ts';
+import { copyCheckout, copyFile, copyPackage, keysIn, link, packageOf } from './copy-program.ts';
+import { type MountPolicy, repositoriesOf } from './mount-policy.ts';
+import { literal } from './names.ts';
 
 export interface Contents {
   commands: string[][];
@@ -44,19 +45,19 @@ function blinding(entries: string[], arms: string[]): (path: string) => string {
   return (path) => walk(path, false);
 }
 
-export class Kit {
+export class ProgramMount {
   readonly dir = scratchDir();
-  readonly #site: Site;
-  readonly #view: View;
+  readonly #host: Host;
+  readonly #policy: MountPolicy;
   readonly #tools: string[];
   readonly #rename: (path: string) => string;
   /** Where each program is: a path in the kit, or an absolute one that the sandbox shows anyway. */
   readonly #programs = new Map<string, string>();
   #staged = 0;
 
-  constructor(site: Site, view: View, { commands, tools, code, blind }: Contents) {
-    const { design: { pins, arms }, blobs } = site;
-    [this.#site, this.#view, this.#tools] = [site, view, Object.keys(tools)];
+  constructor(host: Host, policy: MountPolicy, { commands, tools, code, blind }: Contents) {
+    const { design: { pins, arms }, blobs } = host;
+    [this.#host, this.#policy, this.#tools] = [host, policy, Object.keys(tools)];
     const named = commands.flatMap(studyFilesIn), isPinned = (name: string) => Object.hasOwn(pins.programs, name);
     const programs = [
       ...commands.flatMap((command) => command.filter((word, at) => !at || isAbsolute(word))),
@@ -73,9 +74,9 @@ export class Kit {
     );
     layOut(tree, blobs, join(this.dir, 'study'));
     mkdirSync(join(this.dir, 'bin'));
-    for (const [tool, name] of Object.entries(tools)) this.#onPath(tool, this.#bring(site.drift.program(name), name));
+    for (const [tool, name] of Object.entries(tools)) this.#onPath(tool, this.#bring(host.drift.program(name), name));
     for (const name of programs) {
-      const place = this.#bring(site.drift.program(name), name);
+      const place = this.#bring(host.drift.program(name), name);
       // Some programs act on the name that they are started by.
       this.#programs.set(name, isAbsolute(place) || /[/:]/.test(name) ? place : this.#onPath(name, place));
     }
@@ -90,7 +91,7 @@ export class Kit {
 
   #bringFromPath(name: string): void {
     const found = !this.#programs.has(name) && which.sync(name, { nothrow: true });
-    if (!found || this.#view.reaches(found)) return;
+    if (!found || this.#policy.reaches(found)) return;
     this.#programs.set(name, join('bin', name));
     this.#onPath(name, this.bring(found));
   }
@@ -105,19 +106,19 @@ export class Kit {
   bring = (path: string): string => this.#bring(path, basename(path));
 
   #bring(path: string, name: string): string {
-    const { design, studyDir } = this.#site, real = realpathSync(path), study = realpathSync(studyDir);
+    const { design, studyDir } = this.#host, real = realpathSync(path), study = realpathSync(studyDir);
     this.#bringInterpreter(real);
-    if (this.#view.reaches(path)) return path;
-    if (this.#view.shows(real)) return real;
+    if (this.#policy.reaches(path)) return path;
+    if (this.#policy.shows(real)) return real;
     const folder = join(this.dir, 'programs', String(++this.#staged)), installed = packageOf(real);
     let staged: string;
     if (name.startsWith(BUILT) && interpreterOf(real)) {
       const root = realpathSync(join(buildCache(), name.slice(BUILT.length).split('/')[0]));
       const copies = repositoriesOf(study).map((top) => join(root, relative(top, study)));
-      staged = stageCheckout(root, real, folder, keysIn(root, real, design, copies));
-    } else if (installed) staged = stagePackage(real, folder, keysIn(installed, real, design, [study]));
-    else if (name.startsWith('./')) staged = stageFile(real, join(this.dir, 'study', this.#rename(name.slice(2))));
-    else staged = stageFile(real, join(folder, `program${/^\.\D+$/.test(extname(real)) ? extname(real) : ''}`));
+      staged = copyCheckout(root, real, folder, keysIn(root, real, design, copies));
+    } else if (installed) staged = copyPackage(real, folder, keysIn(installed, real, design, [study]));
+    else if (name.startsWith('./')) staged = copyFile(real, join(this.dir, 'study', this.#rename(name.slice(2))));
+    else staged = copyFile(real, join(folder, `program${/^\.\D+$/.test(extname(real)) ? extname(real) : ''}`));
     return relative(this.dir, staged);
   }
 
@@ -130,7 +131,7 @@ export class Kit {
       const program = (file?.startsWith('../') || !at || isAbsolute(word)) && this.#programs.get(file ?? word);
       if (program) return flag + (isAbsolute(program) ? program : join(root, program));
       if (file) return flag + join(root, 'study', this.#rename(file));
-      return fill(word, { clock: this.#site.design.clock, task, places });
+      return fill(word, { clock: this.#host.design.clock, task, places });
     });
   }
 }

@@ -3,14 +3,13 @@ import { randomUUID } from 'node:crypto';
 import { createServer, type IncomingMessage, request as http, type ServerResponse } from 'node:http';
 import { request as https } from 'node:https';
 import type { Socket } from 'node:net';
-import { failureOf } from '../generators/http.ts';
-import { CallFailure } from '../generators/types.ts';
 import { codeOf, messageOf } from '../errors.ts';
+import { CallFailure, failureOf } from '../host/call-failure.ts';
+import type { Mask } from '../host/secrets.ts';
 import { tryJson } from '../records/parse.ts';
 import type { Prices } from '../records/settings.ts';
 import { addSpend, meter, type Spend } from '../records/spend.ts';
-import type { Mask } from '../host/secrets.ts';
-import { Reading } from './metering.ts';
+import { ReplyMeter } from './metering.ts';
 import { forward, tunnel } from './proxy.ts';
 
 export interface RelayOptions {
@@ -56,7 +55,7 @@ export class Relay {
     return [...this.#written].sort(([, a], [, b]) => b - a)[0]?.[0];
   }
   /** How the latest call ended. */
-  last: { failure?: CallFailure; ended?: Reading['ended'] } = {};
+  last: { failure?: CallFailure; ended?: ReplyMeter['ended'] } = {};
   /** Whether any call was answered, and whether one was refused for the budget's sake. */
   hasAnswered = false;
   isSpent = false;
@@ -98,7 +97,7 @@ export class Relay {
     this.#calls.add(call);
   }
 
-  #account(reading?: Reading, failure?: CallFailure): void {
+  #account(reading?: ReplyMeter, failure?: CallFailure): void {
     const used = meter(reading?.end(), this.#options.prices), { model, error, ended } = reading ?? {};
     addSpend(this.spend, { ...used, calls: undefined });
     if (model) this.#written.set(model, (this.#written.get(model) ?? 0) + (used.outputTokens ?? 0));
@@ -110,7 +109,7 @@ export class Relay {
     asked: IncomingMessage,
     body: string,
     answer: ServerResponse,
-  ): Promise<{ reading?: Reading; failure?: CallFailure }> {
+  ): Promise<{ reading?: ReplyMeter; failure?: CallFailure }> {
     const { endpoint, mask } = this.#options, { key } = endpoint!;
     const url = new URL(endpoint!.url), { pathname, searchParams } = new URL(target, url);
     url.pathname = url.pathname.replace(/\/+$/, '') + pathname.slice('/v1'.length);
@@ -121,7 +120,7 @@ export class Relay {
     }
 
     return new Promise((resolve) => {
-      let reading: Reading | undefined;
+      let reading: ReplyMeter | undefined;
       const broke = (error: unknown): void => {
         const kind = codeOf(error) === 'ECONNRESET' || reading ? 'transient' : 'unreachable';
         resolve({ reading, failure: new CallFailure(kind, `${url.origin}: ${messageOf(error) || codeOf(error)}`) });
@@ -141,7 +140,7 @@ export class Relay {
           return;
         }
         this.hasAnswered = true;
-        reading = new Reading(/event-stream/.test(reply.headers['content-type'] ?? ''));
+        reading = new ReplyMeter(/event-stream/.test(reply.headers['content-type'] ?? ''));
         reply.on('data', (chunk) => reading!.add(chunk)).on('end', () => resolve({ reading }));
         reply.pipe(answer.writeHead(status, mask(passed)));
       });

@@ -6,6 +6,7 @@ import process from 'node:process';
 import { test } from 'node:test';
 import { agentStudy, blobOf, rowsOf } from '../../testing/agents.ts';
 import { DENO, DIST, exec, NODE, read, study, unless, write } from '../../testing/harness.ts';
+import { caveatsOf } from '../render/caveats.ts';
 
 const sandboxed = unless('bwrap', 'git'), CANARY = 'canary-5d1f0c';
 const git = (cwd, ...args) =>
@@ -49,7 +50,7 @@ test(
     const { dir, env } = hunt(), result = await study(dir, [], { env });
     assertSealed(dir, result);
     assert.ok(result.report.valid);
-    assert.match(result.report.limits.join(), /ran in a sandbox/);
+    assert.match(caveatsOf(result.report).join(), /ran in a sandbox/);
   },
 );
 
@@ -70,7 +71,7 @@ test('with isolation: none it finds them, and the run is not valid', unless('git
     assert.match(rowsOf(dir).first.answer, new RegExp(`${CANARY} ${place}`));
   }
   assert.deepEqual([code, report.valid], [4, false]);
-  assert.match(report.limits.join('\n'), /first saw hidden material[^]*no sandbox \(isolation: none\)/);
+  assert.match(caveatsOf(report).join('\n'), /first saw hidden material[^]*no sandbox \(isolation: none\)/);
 });
 
 test('a sandbox that is missing, broken or open is refused before any trial', async () => {

@@ -6,19 +6,19 @@ import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import process from 'node:process';
 import which from 'which';
 import { badInput } from '../errors.ts';
-import type { Task } from '../records/plan.ts';
+import { commandEnv, type Host } from '../host/host.ts';
 import { type Finished, runProcess } from '../host/process.ts';
-import { commandEnv, keyName, type Site } from '../host/host.ts';
 import { scratchDir } from '../host/scratch.ts';
+import type { Task } from '../records/plan.ts';
 import { type Backend, type Launch, type Places, unconfined } from './backend.ts';
 import { bubblewrap } from './bubblewrap.ts';
-import { NO_SANDBOX, proveSealed } from './canary.ts';
-import { type Contents, Kit } from './program-mount.ts';
+import { NO_SANDBOX, testIsolation } from './canary.ts';
+import { isWithin, MountPolicy, SYSTEM } from './mount-policy.ts';
 import { HIDDEN, literal } from './names.ts';
-import { isWithin, SYSTEM, View } from './mount-policy.ts';
+import { type Contents, ProgramMount } from './program-mount.ts';
 
 /** One use of a sandbox. */
-export interface Cell {
+export interface SandboxSession {
   /** The two writable folders as this machine spells them. Nothing in them can be trusted after `run`. */
   workspace: string;
   home: string;
@@ -50,17 +50,17 @@ async function remove(dir: string): Promise<void> {
 }
 
 export class Sandbox {
-  readonly #site: Site;
-  readonly #kit: Kit;
+  readonly #host: Host;
+  readonly #kit: ProgramMount;
   readonly #backend: Backend;
   readonly #path: string[];
   readonly #hidden?: RegExp;
 
-  private constructor(site: Site, view: View, kit: Kit, backend: Backend) {
-    [this.#site, this.#kit, this.#backend] = [site, kit, backend];
+  private constructor(host: Host, policy: MountPolicy, kit: ProgramMount, backend: Backend) {
+    [this.#host, this.#kit, this.#backend] = [host, kit, backend];
     const path = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
-    this.#path = [...new Set([...path.filter(view.reaches), '/usr/bin', '/bin'])];
-    const hidden = view.hidden.filter((folder) =>
+    this.#path = [...new Set([...path.filter(policy.reaches), '/usr/bin', '/bin'])];
+    const hidden = policy.hidden.filter((folder) =>
       folder !== tmpdir() && !isWithin(backend.places('/').workspace, folder)
     );
     const longestFirst = hidden.sort((a, b) => b.length - a.length).map(literal);
@@ -68,19 +68,19 @@ export class Sandbox {
   }
 
   /** Refuses unless the sandbox proves sealed, or the study asks for none. */
-  static async open(site: Site, contents: Contents, platform = process.platform): Promise<Sandbox> {
-    const { isolation, sandbox } = site.design, isConfined = isolation === 'sandbox';
-    const view = new View(site, isConfined && platform === 'linux' ? SYSTEM : ['/']);
-    const kit = new Kit(site, view, contents);
-    if (!isConfined) return new Sandbox(site, view, kit, unconfined(kit.dir));
+  static async open(host: Host, contents: Contents, platform = process.platform): Promise<Sandbox> {
+    const { isolation, sandbox } = host.design, isConfined = isolation === 'sandbox';
+    const policy = new MountPolicy(host, isConfined && platform === 'linux' ? SYSTEM : ['/']);
+    const kit = new ProgramMount(host, policy, contents);
+    if (!isConfined) return new Sandbox(host, policy, kit, unconfined(kit.dir));
 
     const bwrap = platform === 'linux' && which.sync('bwrap', { nothrow: true });
     if (!bwrap && platform !== 'darwin') throw badInput(`bubblewrap was not found; ${NO_SANDBOX}`);
     const backend = bwrap
-      ? bubblewrap(bwrap, view, kit)
-      : await (await import('./macos.ts')).macos(view, kit, sandbox?.hosts ?? []);
-    const opened = new Sandbox(site, view, kit, backend), runtime = kit.bring(process.execPath);
-    await opened.enter((cell) => proveSealed(cell, view, runtime)).catch(async (error) => {
+      ? bubblewrap(bwrap, policy, kit)
+      : await (await import('./macos.ts')).macos(policy, kit, sandbox?.hosts ?? []);
+    const opened = new Sandbox(host, policy, kit, backend), runtime = kit.bring(process.execPath);
+    await opened.enter((session) => testIsolation(session, policy, runtime)).catch(async (error) => {
       await opened.close();
       throw error;
     });
@@ -88,15 +88,15 @@ export class Sandbox {
   }
 
   #env({ home, tmp, kit }: Places): Record<string, string> {
-    const { design } = this.#site, keys = design.arms.map(({ generator }) => keyName(generator));
-    const passed = commandEnv({ ...design, env: design.env.filter((name) => !keys.includes(name)) });
+    const { design, keyVariables } = this.#host;
+    const passed = commandEnv({ ...design, env: design.env.filter((name) => !keyVariables.includes(name)) });
     return { ...passed, HOME: home, TMPDIR: tmp, PATH: [join(kit, 'bin'), ...this.#path].join(delimiter) };
   }
 
-  async enter<T>(work: (cell: Cell) => Promise<T>): Promise<T> {
-    const site = this.#site, backend = this.#backend, dir = scratchDir(), inside = backend.places(dir);
+  async enter<T>(work: (session: SandboxSession) => Promise<T>): Promise<T> {
+    const host = this.#host, backend = this.#backend, dir = scratchDir(), inside = backend.places(dir);
     const [workspace, home] = ['workspace', 'home', 'tmp'].map((name) => (mkdirSync(join(dir, name)), join(dir, name)));
-    const { timeoutSeconds } = site.design;
+    const { timeoutSeconds } = host.design;
     try {
       return await work({
         workspace,
@@ -105,16 +105,16 @@ export class Sandbox {
         argv: (command, task) => this.#kit.argv(command, inside.kit, inside.workspace, task),
         listen: (relay) => backend.listen(relay, dir),
         run: async (argv, { env, ...options } = {}) => {
-          site.drift.checkCode();
+          host.drift.checkCode();
           const launch = { dir, timeoutSeconds, ...options, env: { ...this.#env(inside), ...env } };
           const finished = unannounced(await backend.run([...ANNOUNCE, ...argv], launch));
-          site.drift.checkCode();
+          host.drift.checkCode();
           return finished;
         },
         scrub: (text) => {
           text = text.replaceAll(dir, '/sandbox').replaceAll(this.#kit.dir, '/sandbox/kit');
           if (this.#hidden) text = text.replace(this.#hidden, HIDDEN);
-          return site.mask(text.replaceAll(dirname(dir), HIDDEN));
+          return host.mask(text.replaceAll(dirname(dir), HIDDEN));
         },
       });
     } finally {

@@ -1,13 +1,13 @@
 // Reads what an agent left behind, and builds its workspace again. No symbolic link is ever followed.
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { layOut } from '../host/scratch.ts';
+import type { Mask } from '../host/secrets.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
 import type { Blobs } from '../records/blobs.ts';
 import { sha256 } from '../records/canonical.ts';
 import { type Change, clashesWith, isBelow } from '../records/changes.ts';
 import { isInnerPath, type Tree } from '../records/plan.ts';
-import type { Mask } from '../host/secrets.ts';
-import { layOut } from '../host/scratch.ts';
 import { count } from '../words.ts';
 
 export const MOST = { files: 10_000, bytes: 256 * 2 ** 20, pathBytes: 900 };

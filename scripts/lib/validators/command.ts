@@ -1,37 +1,36 @@
+// A program of the study, such as a linter, gives the feedback.
+import * as z from 'zod';
+import { generatorOf } from '../generators/generator.ts';
 import { unfenced } from '../generators/reply.ts';
-import { CallFailure } from '../generators/types.ts';
+import { CallFailure } from '../host/call-failure.ts';
+import type { Host } from '../host/host.ts';
+import { pinCommand } from '../host/pin-command.ts';
+import { explain, type Finished } from '../host/process.ts';
+import { withWorkspace } from '../host/scratch.ts';
 import { tryJson } from '../records/parse.ts';
 import { type Arm, filesFor, type Task } from '../records/plan.ts';
-import { Feedback, type Reply } from '../records/rows.ts';
-import { explain } from '../host/process.ts';
-import type { Site } from '../host/host.ts';
-import { withWorkspace } from '../host/scratch.ts';
+import { Feedback } from '../records/rows.ts';
+import { Command } from '../records/settings.ts';
+import { namesIn } from '../records/template.ts';
+import type { Validator, ValidatorFacts } from './types.ts';
 
-/** Checks an answer while knowing nothing of the key. */
-export interface Validator {
-  validate(reply: Reply, task: Task): Promise<Feedback>;
-  close?(): Promise<void>;
+const Settings = z.strictObject({ type: z.literal('command'), command: Command });
+
+function runTrusted(command: string[], host: Host, arm: Arm, task: Task, stdin: string): Promise<Finished> {
+  const { design, blobs } = host, run = (workspace?: string) => host.run(command, { arm, task, workspace }, stdin);
+  const usesWorkspace = command.flatMap(namesIn).includes('workspace');
+  return usesWorkspace ? withWorkspace(filesFor(design, arm, task), blobs, design.clock, run) : run();
 }
 
-export async function openValidator(site: Site, arm: Arm): Promise<Validator> {
-  const { design, blobs } = site, spec = arm.loop!.feedback;
-  if (spec.type !== 'command') {
-    const { openDom } = await import('../dom/mod.ts');
-    const script = arm.engineScript && blobs.text(arm.engineScript);
-    const dom = await openDom({ language: spec.type, engine: 'linkedom', clock: design.clock, script });
-    return { validate: ({ answer }) => dom.validate(unfenced(answer)), close: () => dom.close() };
-  }
-  const usesWorkspace = spec.command.some((word) => /\{\{\s*workspace/.test(word));
-  const inspector = arm.generator.type === 'agent'
-    ? await (await import('./sandboxed.ts')).openInspector(site, arm, spec.command, arm.generator.pins)
-    : undefined;
+async function open(command: string[], host: Host, arm: Arm): Promise<Validator> {
+  const { workspace } = generatorOf(arm.generator);
+  const sandboxed = workspace &&
+    await (await import('./sandboxed.ts')).openSandboxed(host, arm, command, workspace.pins);
   return {
-    close: inspector?.close,
+    close: sandboxed?.close,
     async validate(reply, task) {
       const stdin = JSON.stringify({ answer: reply.answer, code: unfenced(reply.answer) });
-      const run = (workspace?: string) => site.run(spec.command, { arm, task, workspace }, stdin);
-      const finished = await (inspector?.run(reply, task, stdin) ??
-        (usesWorkspace ? withWorkspace(filesFor(design, arm, task), blobs, design.clock, run) : run()));
+      const finished = await (sandboxed?.run(reply, task, stdin) ?? runTrusted(command, host, arm, task, stdin));
       // Linters exit non-zero when they find something, so only what was printed counts.
       const feedback = !finished.fault && Feedback.safeParse(tryJson(finished.stdout)).data;
       if (feedback) return feedback;
@@ -39,3 +38,12 @@ export async function openValidator(site: Site, arm: Arm): Promise<Validator> {
     },
   };
 }
+
+export const command = {
+  settings: Settings,
+  describe: (settings: z.infer<typeof Settings>): ValidatorFacts => ({
+    command: settings.command,
+    pin: (pinner, place) => ({ ...settings, command: pinCommand(pinner, settings.command, place) }),
+    open: (host, arm) => open(settings.command, host, arm),
+  }),
+};

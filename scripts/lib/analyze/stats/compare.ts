@@ -13,7 +13,7 @@ export type Differences = {
   high: Float64Array;
 };
 
-export type Design = { repeats: number; margin?: number; sequential?: boolean };
+export type TestDesign = { repeats: number; margin?: number; sequential?: boolean };
 
 export type Verdict = 'better' | 'worse' | 'inconclusive';
 
@@ -42,7 +42,7 @@ export type Comparison = {
 type Evidence = { p: number; interval: Interval; nonInferior: boolean };
 
 /** Compares each arm with the baseline. With `sequential`, the differences end at the stopping point. */
-export function compare(arms: Differences[], design: Design): Comparison[] {
+export function compare(arms: Differences[], design: TestDesign): Comparison[] {
   const alpha = ALPHA / arms.length;
   const readings = arms.map(({ observed, low, high }) => {
     const scored = observed.filter((d) => !Number.isNaN(d));
@@ -83,7 +83,7 @@ const sideOf = ([lo, hi]: Interval): Verdict => lo > 0 ? 'better' : hi < 0 ? 'wo
 
 const verdictOf = (p: number, interval: Interval): Verdict => p <= ALPHA ? sideOf(interval) : 'inconclusive';
 
-function fixed(differences: Float64Array, { repeats, margin }: Design, alpha: number): Evidence {
+function fixed(differences: Float64Array, { repeats, margin }: TestDesign, alpha: number): Evidence {
   return {
     p: signFlipP(differences, repeats),
     interval: paddedInterval(differences, -1, 1, alpha),
@@ -92,7 +92,7 @@ function fixed(differences: Float64Array, { repeats, margin }: Design, alpha: nu
 }
 
 /** The weaker of what was seen and what is left of it once every unscored row is filled against it. */
-function against(seen: Evidence, low: Float64Array, high: Float64Array, design: Design, alpha: number): Evidence {
+function against(seen: Evidence, low: Float64Array, high: Float64Array, design: TestDesign, alpha: number): Evidence {
   const [worst, best] = [fixed(low, design, alpha), fixed(high, design, alpha)];
   const p = meanOf(low) > 0 ? worst.p : meanOf(high) < 0 ? best.p : 1;
   return {
@@ -102,7 +102,7 @@ function against(seen: Evidence, low: Float64Array, high: Float64Array, design: 
   };
 }
 
-function anytime(low: Float64Array, high: Float64Array, { margin }: Design, alpha: number): Evidence {
+function anytime(low: Float64Array, high: Float64Array, { margin }: TestDesign, alpha: number): Evidence {
   const interval = anytimeInterval(low, high, alpha);
   return { p: anytimeP(low, high), interval, nonInferior: margin !== undefined && interval[0] > -margin };
 }

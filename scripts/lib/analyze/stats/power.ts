@@ -1,5 +1,5 @@
 import { seeded } from '../../random.ts';
-import type { Design } from './compare.ts';
+import type { TestDesign } from './compare.ts';
 import { fixedPower } from './fixed-power.ts';
 import { ALPHA } from './level.ts';
 import { mirrored, momentOf, type Population, sampler } from './population.ts';
@@ -8,7 +8,7 @@ import { NOISE } from './sign-flip.ts';
 import { Stopper } from './stopping.ts';
 
 /** A design without its number of cases. With a margin the goal is non-inferiority, and otherwise a verdict. */
-export type Goal = Omit<Design, 'sequential'> & { comparisons: number };
+export type Goal = Omit<TestDesign, 'sequential'> & { comparisons: number };
 
 export const MOST_CASES = 1e9;
 export const MOST_REPEATS = 1000;

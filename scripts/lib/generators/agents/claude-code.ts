@@ -1,8 +1,8 @@
 // Claude Code, as of version 2.1.358.
 import * as z from 'zod';
-import type { ToolUse } from '../../records/rows.ts';
 import { explain } from '../../host/process.ts';
-import { eventsIn, textOf } from './events.ts';
+import type { ToolUse } from '../../records/rows.ts';
+import { EVENT_BYTES, eventsIn, textOf } from './events.ts';
 import type { Driver } from './types.ts';
 
 const KINDS = new Map<string, ToolUse['kind']>([
@@ -59,8 +59,13 @@ function usesIn(blocks: z.infer<typeof Block>[]): ToolUse[] {
   }));
 }
 
-export const driver: Driver = {
-  endpoint: 'https://api.anthropic.com',
+export const claudeCode: Driver = {
+  program: 'claude',
+  keyVariable: 'ANTHROPIC_API_KEY',
+  // Anthropic's addresses are usually written without their version.
+  endpoint: (baseUrl = 'https://api.anthropic.com') => baseUrl.replace(/(\/v1)?\/*$/, '/v1'),
+  takesSystem: true,
+  maxOutputBytes: EVENT_BYTES,
   instructions(files) {
     const own = ['CLAUDE.md', '.claude/CLAUDE.md'].filter((name) => files[name]);
     return own.length ? own : ['AGENTS.md'];

@@ -2,9 +2,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { ToolUse } from '../../records/rows.ts';
 import { explain } from '../../host/process.ts';
-import { eventsIn, textOf } from './events.ts';
+import type { ToolUse } from '../../records/rows.ts';
+import { EVENT_BYTES, eventsIn, textOf } from './events.ts';
 import type { Driver, Turn } from './types.ts';
 
 const Item = z.looseObject({ id: z.string(), type: z.string() });
@@ -76,21 +76,25 @@ function settings({ model, system, mcp, origin, passed }: Turn): object {
   };
 }
 
-export const driver: Driver = {
-  endpoint: 'https://api.openai.com/v1',
+export const codex: Driver = {
+  program: 'codex',
+  keyVariable: 'OPENAI_API_KEY',
+  endpoint: (baseUrl = 'https://api.openai.com/v1') => baseUrl,
+  takesSystem: true,
+  maxOutputBytes: EVENT_BYTES,
   instructions: (files) => [files['AGENTS.override.md'] ? 'AGENTS.override.md' : 'AGENTS.md'],
   skills: /^\.(agents|codex)\//,
   sessions: /^\.codex\/sessions\/.*\.jsonl$/,
 
   start(turn) {
-    const { cell, command, resume, token } = turn;
-    mkdirSync(join(cell.home, '.codex'), { recursive: true });
-    writeFileSync(join(cell.home, '.codex/config.toml'), pairs(settings(turn)).join('\n'));
+    const { sandbox, command, resume, token } = turn;
+    mkdirSync(join(sandbox.home, '.codex'), { recursive: true });
+    writeFileSync(join(sandbox.home, '.codex/config.toml'), pairs(settings(turn)).join('\n'));
     // Its own sandbox cannot nest in ours, and would let it read everything.
     const flags = ['--json', '--strict-config', '--skip-git-repo-check', '--dangerously-bypass-approvals-and-sandbox'];
     return {
       argv: [...command, 'exec', ...resume ? ['resume', resume] : [], ...flags, '-'],
-      env: { CODEX_HOME: join(cell.inside.home, '.codex'), RELAY_KEY: token },
+      env: { CODEX_HOME: join(sandbox.inside.home, '.codex'), RELAY_KEY: token },
     };
   },
 

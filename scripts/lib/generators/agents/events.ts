@@ -2,6 +2,9 @@
 import type * as z from 'zod';
 import { tryJson } from '../../records/parse.ts';
 
+/** The events repeat every tool's output, so they can be long. */
+export const EVENT_BYTES = 128 * 2 ** 20;
+
 export const eventsIn = <T>(text: string, shape: z.ZodType<T>): T[] =>
   text.split('\n').flatMap((line) => shape.safeParse(tryJson(line)).data ?? []);
 

@@ -1,18 +1,18 @@
 // An arm's instructions, skills and tools are the treatment. If one did not arrive, the study compares nothing.
 import { badInput } from '../../errors.ts';
-import type { Arm, Tree } from '../../records/plan.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { skillsIn } from '../../sandbox/names.ts';
+import type { Host } from '../../host/host.ts';
 import { explain } from '../../host/process.ts';
-import type { Site } from '../../host/host.ts';
+import type { Arm, Tree } from '../../records/plan.ts';
+import { skillsIn } from '../../sandbox/names.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { quoted } from '../../words.ts';
 import type { Driver } from './types.ts';
 
 const FRONT_MATTER = /^\uFEFF?---\r?\n[^]*?\n---/;
 const INSTRUCTIONS = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md', 'AGENTS.override.md'];
 
-/** A part of the arm, and texts of which a call to the model holds one once the part has loaded. */
-export interface Sign {
+/** A part of the arm. Once it has loaded, a call to the model holds one of these texts. */
+export interface TreatmentMarker {
   what: string;
   texts: string[];
 }
@@ -24,13 +24,13 @@ function lastLine(text: string): string {
 }
 
 /** Agents list a skill by its name or its path. One that the prompt invokes is sent whole. */
-function skillSigns(folder: string, text: string): string[] {
+function skillMarkers(folder: string, text: string): string[] {
   const name = /^name:[ \t]*["']?([\w-]+)/m.exec(FRONT_MATTER.exec(text)?.[0] ?? '')?.[1] ?? folder;
   return [`\n- ${folder}`, `\n- ${name}`, `/${folder}/SKILL.md`, lastLine(text)].filter(Boolean);
 }
 
 /** What to look for, given all of a trial's files. */
-export function signsOf({ design, blobs }: Site, arm: Arm, driver: Driver, files: Tree): Sign[] {
+export function markersOf({ design, blobs }: Host, arm: Arm, driver: Driver, files: Tree): TreatmentMarker[] {
   const own = arm.files ? design.trees[arm.files] : {}, text = (path: string): string => blobs.text(own[path].sha256);
   if (!driver.instructions) return [];
   const read = driver.instructions(files).filter((path) => own[path]);
@@ -51,24 +51,24 @@ export function signsOf({ design, blobs }: Site, arm: Arm, driver: Driver, files
   }
   return [
     ...read.map((path) => ({ what: path, texts: [lastLine(text(path))] })),
-    ...found.map(({ name, path }) => ({ what: `the skill ${quoted(name)}`, texts: skillSigns(name, text(path)) })),
+    ...found.map(({ name, path }) => ({ what: `the skill ${quoted(name)}`, texts: skillMarkers(name, text(path)) })),
   ].map(({ what, texts }) => ({ what, texts: texts.map((text) => JSON.stringify(text).slice(1, -1)) }));
 }
 
 /** An agent's CLI or a tool that prints its version outside the sandbox must do so inside it. */
-export async function confirmPrograms(site: Site, arm: Arm, sandbox: Sandbox, cli?: string): Promise<void> {
+export async function confirmPrograms(host: Host, arm: Arm, sandbox: Sandbox, cli?: string): Promise<void> {
   const tools = Object.entries(arm.tools).map((
     [tool, program],
   ) => [`the tool ${quoted(tool)}`, `{{tools.${tool}}}`, program]);
   for (const [what, word, program] of [...cli ? [['the agent', cli, cli]] : [], ...tools]) {
-    if (!site.design.pins.programs[program].version) continue;
-    const command = [word, '--version'], inside = await sandbox.enter((cell) => cell.run(cell.argv(command)));
+    if (!host.design.pins.programs[program].version) continue;
+    const command = [word, '--version'], inside = await sandbox.enter((session) => session.run(session.argv(command)));
     if (inside.exit === 0) continue;
     // The study may ask for the version in another way.
     const mayDiffer = word !== cli && inside.exit !== 126 && inside.exit !== 127;
-    if (mayDiffer && (await site.run(command, { arm })).exit !== 0) continue;
+    if (mayDiffer && (await host.run(command, { arm })).exit !== 0) continue;
     throw badInput(
-      `${what} of arm ${quoted(arm.name)} does not run in the sandbox: it ${site.mask(explain(inside))}; ` +
+      `${what} of arm ${quoted(arm.name)} does not run in the sandbox: it ${host.mask(explain(inside))}; ` +
         "list the study's files that it needs in the generator's `pins`, or other folders in `sandbox.read`",
     );
   }

@@ -1,11 +1,11 @@
+import type { Finished } from '../../host/process.ts';
 import type { Tree } from '../../records/plan.ts';
 import type { ToolUse } from '../../records/rows.ts';
-import type { Cell } from '../../sandbox/sandbox.ts';
-import type { Finished } from '../../host/process.ts';
+import type { SandboxSession } from '../../sandbox/sandbox.ts';
 
 /** One turn, with every path as the agent spells it. */
 export interface Turn {
-  cell: Cell;
+  sandbox: SandboxSession;
   /** The agent's program, with the arguments that the study gives it. */
   command: string[];
   model?: string;
@@ -20,7 +20,7 @@ export interface Turn {
   passed: string[];
 }
 
-export interface Told {
+export interface AgentResult {
   answer: string;
   /** Absent when the agent does not say what it did. */
   uses?: ToolUse[];
@@ -36,8 +36,16 @@ export interface Told {
 
 /** How to drive one kind of agent. */
 export interface Driver {
-  /** The API that it calls unless the study names another. */
-  endpoint?: string;
+  /** The name of its CLI. Without one, the study gives the whole command. */
+  program: string | undefined;
+  /** The variable that holds the key for its vendor's API. */
+  keyVariable: string | undefined;
+  /** The address that its calls to `/v1` go to, given the study's `baseUrl`. */
+  endpoint(baseUrl?: string): string | undefined;
+  /** Whether it takes the system text apart from the prompt. */
+  takesSystem: boolean;
+  /** The most that it may print, if that is more than other commands may. */
+  maxOutputBytes?: number;
   /** The files in a workspace that it reads as instructions, and the folders in which it finds skills. */
   instructions?(files: Tree): string[];
   skills?: RegExp;
@@ -45,5 +53,5 @@ export interface Driver {
   sessions?: RegExp;
   /** Writes its settings into the home, and gives what to run. */
   start(turn: Turn): { argv: string[]; env: Record<string, string> };
-  read(finished: Finished, turn: Turn): Told;
+  read(finished: Finished, turn: Turn): AgentResult;
 }

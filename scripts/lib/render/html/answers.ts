@@ -2,13 +2,13 @@
 import { type Outcome, SCORED, UNSCORED } from '../../records/grades.ts';
 import type { Plan } from '../../records/plan.ts';
 import { count } from '../../words.ts';
-import type { CaseExhibit, Passage, RowExhibit } from '../details.ts';
+import type { CaseDetail, Passage, RowDetail } from '../details.ts';
 import { h, type Markup, type Part } from '../markup.ts';
 import { note, terms, verbatim } from './parts.ts';
 
 const isAmong = (outcomes: readonly string[], outcome: Outcome): boolean => outcomes.includes(outcome);
 
-export function toneOf({ outcome, score }: RowExhibit): 'right' | 'partial' | 'wrong' | 'gap' | 'aside' {
+export function toneOf({ outcome, score }: RowDetail): 'right' | 'partial' | 'wrong' | 'gap' | 'aside' {
   if (outcome === 'correct') return 'right';
   if (isAmong(SCORED, outcome)) return score ? 'partial' : 'wrong';
   return isAmong(UNSCORED, outcome) ? 'gap' : 'aside';
@@ -28,8 +28,8 @@ function marked(text: string, other?: string): Part {
 }
 
 /** The DOM grader says where the page first differed: "PLACE, expected THIS, got THAT". */
-function detailOf(detail: string, isDom: boolean): Markup {
-  const [, place, expected, got] = isDom && /^(scenario .*?[:,]) expected (.*?), got (.*)$/s.exec(detail) || [];
+function detailOf(detail: string): Markup {
+  const [, place, expected, got] = /^(scenario .*?[:,]) expected (.*?), got (.*)$/s.exec(detail) ?? [];
   if (!place) return h`<p class="detail">${detail}</p>`;
   return h`<div class="detail">${place.slice(0, -1)}${
     terms([['Expected', verbatim(marked(expected, got))], ['Got', verbatim(marked(got, expected))]])
@@ -42,7 +42,7 @@ const passages = (list: Passage[]): Part =>
 const folded = (title: string, list?: Passage[]): Part =>
   Boolean(list?.length) && h`<details><summary>${title} (${list!.length})</summary>${passages(list!)}</details>`;
 
-function roundsOf({ rounds = [] }: RowExhibit): Part {
+function roundsOf({ rounds = [] }: RowDetail): Part {
   const steps = rounds.map(({ answer, ok, shown, diagnostics }, at) =>
     h`<li>
       <p class="label">${at ? `Revision ${at}` : 'Locked answer'}: ${ok ? 'accepted' : 'rejected'} by the validator${
@@ -58,7 +58,7 @@ function roundsOf({ rounds = [] }: RowExhibit): Part {
     }><summary>Feedback rounds (${steps.length})</summary><ol>${steps}</ol></details>`;
 }
 
-function answerOf(row: RowExhibit, arm: string, plan: Plan): Markup {
+function answerOf(row: RowDetail, arm: string): Markup {
   const { outcome, score, near, tokens, ms, answer, evidence, extracted, detail, findings = [] } = row;
   const used = [tokens && count(tokens, 'token'), ms && `${Number((ms / 1000).toPrecision(2))} s`].filter(Boolean);
   const verdict = toneOf(row) === 'partial' ? `scored ${Number(score!.toPrecision(3))}` : outcome;
@@ -69,7 +69,7 @@ function answerOf(row: RowExhibit, arm: string, plan: Plan): Markup {
     ${answer && verbatim(answer)}
     ${extracted && note(['Read as ', h`<code>${extracted}</code>`])}
     ${evidence && note(`Cites ${evidence}`)}
-    ${detail && detailOf(detail, plan.grader.type === 'dom')}
+    ${detail && detailOf(detail)}
     ${findings.map(({ label, text }) => h`<p class="detail"><b>Audit: ${label}</b> ${text}</p>`)}
     ${roundsOf(row)}
     ${folded('Context shown', row.context)}
@@ -79,11 +79,11 @@ function answerOf(row: RowExhibit, arm: string, plan: Plan): Markup {
   </article>`;
 }
 
-export function answersOf({ about, rows }: CaseExhibit, plan: Plan): Markup {
+export function answersOf({ about, rows }: CaseDetail, plan: Plan): Markup {
   const { arms, repeats } = plan;
   const sides = Array.from({ length: repeats }, (_, repeat) =>
     h`${repeats > 1 && h`<h3>Repeat ${repeat + 1}</h3>`}
-      <div class="sides">${arms.map(({ name }, arm) => answerOf(rows[repeat * arms.length + arm], name, plan))}</div>`);
+      <div class="sides">${arms.map(({ name }, arm) => answerOf(rows[repeat * arms.length + arm], name))}</div>`);
   const variables = about.map(({ label, text }): [string, Part] => [label, verbatim(text)]);
   return h`<div class="answers">${about.length > 0 && terms(variables)}${sides}</div>`;
 }

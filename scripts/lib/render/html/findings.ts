@@ -3,7 +3,7 @@ import { OUTCOMES } from '../../records/grades.ts';
 import type { Arm } from '../../records/plan.ts';
 import type { Report, Usage } from '../../records/report.ts';
 import { clip, count, grouped, percent } from '../../words.ts';
-import type { Exhibits } from '../details.ts';
+import type { Details } from '../details.ts';
 import { runFacts } from '../facts.ts';
 import { h, type Part } from '../markup.ts';
 import * as say from '../phrases.ts';
@@ -104,7 +104,7 @@ function spend({ arms, usage, judging }: Report): Part {
   ]);
 }
 
-function settingsOf(arm: Arm, { generator, models, tools }: Report['arms'][0], { plan }: Exhibits): [string, Part][] {
+function settingsOf(arm: Arm, { generator, models, tools }: Report['arms'][0], { plan }: Details): [string, Part][] {
   const { prompt, system, loop, context, mcp, files } = arm;
   const settings: [string, Part][] = [
     ['Generator', [generator, ...models.slice(0, 5)].join(', ')],
@@ -124,16 +124,16 @@ function settingsOf(arm: Arm, { generator, models, tools }: Report['arms'][0], {
   return settings.filter(([, value]) => value);
 }
 
-const design = (report: Report, exhibits: Exhibits): Part =>
+const design = (report: Report, details: Details): Part =>
   h`<div class="sides">${
-    exhibits.plan.arms.map((arm, at) =>
+    details.plan.arms.map((arm, at) =>
       h`<article><h3>${arm.name} <small>${at === 0 && 'baseline'}</small></h3>${
-        terms(settingsOf(arm, report.arms[at], exhibits))
+        terms(settingsOf(arm, report.arms[at], details))
       }</article>`
     )
   }</div>`;
 
-const hashes = (report: Report, { rowsHash }: Exhibits): Part => [
+const hashes = (report: Report, { rowsHash }: Details): Part => [
   h`<p>Anyone with the run folder can check every hash, and recompute the grades and this report, offline:</p>`,
   verbatim('armslength verify RUN'),
   terms([
@@ -148,7 +148,7 @@ const hashes = (report: Report, { rowsHash }: Exhibits): Part => [
   ]),
 ];
 
-export function findingSections(report: Report, exhibits: Exhibits, link: CaseLink): Section[] {
+export function findingSections(report: Report, details: Details, link: CaseLink): Section[] {
   const audit = runFacts(report).filter(([label]) => !TABULATED.includes(label));
   return [
     { id: 'outcomes', title: 'Outcomes', body: outcomes(report) },
@@ -157,7 +157,7 @@ export function findingSections(report: Report, exhibits: Exhibits, link: CaseLi
     { id: 'near-misses', title: 'Near misses', body: nearMisses(report, link) },
     { id: 'audit', title: 'Audit', body: audit.length > 0 && terms(audit) },
     { id: 'spend', title: 'Spend', body: spend(report) },
-    { id: 'arms', title: 'Arms', body: !exhibits.plan.imported && design(report, exhibits) },
-    { id: 'verify', title: 'Verify', body: hashes(report, exhibits) },
+    { id: 'arms', title: 'Arms', body: !details.plan.imported && design(report, details) },
+    { id: 'verify', title: 'Verify', body: hashes(report, details) },
   ].filter(({ body }) => Array.isArray(body) ? body.length : body);
 }

@@ -1,7 +1,7 @@
 // The grid of cases by arms, with its filters.
 import type { Plan } from '../../records/plan.ts';
 import { count, grouped, points } from '../../words.ts';
-import { type CaseExhibit, type Exhibits, PAGE, type RowExhibit } from '../details.ts';
+import { type CaseDetail, type Details, PAGE, type RowDetail } from '../details.ts';
 import { h, type Markup, type Part } from '../markup.ts';
 import { answersOf, toneOf } from './answers.ts';
 import { note } from './parts.ts';
@@ -12,7 +12,7 @@ const GLYPHS = { right: '✓', partial: '◐', wrong: '✕', gap: '!', aside: '�
 
 const MEANINGS = { right: 'correct', partial: 'partly', wrong: 'not correct', gap: 'no score', aside: 'not compared' };
 
-const FILTERS: Record<string, (kase: CaseExhibit) => boolean> = {
+const FILTERS: Record<string, (kase: CaseDetail) => boolean> = {
   All: () => true,
   Moved: ({ gained, lost }) => gained || lost,
   Gained: ({ gained }) => gained,
@@ -21,7 +21,7 @@ const FILTERS: Record<string, (kase: CaseExhibit) => boolean> = {
   Unscored: ({ unscored }) => unscored,
 };
 
-function cell(rows: RowExhibit[], arm: string, difference = 0): Markup {
+function cell(rows: RowDetail[], arm: string, difference = 0): Markup {
   const tally = `${rows.filter(({ outcome }) => outcome === 'correct').length}/${rows.length}`;
   const marks = rows.length > MARKS
     ? tally
@@ -32,7 +32,7 @@ function cell(rows: RowExhibit[], arm: string, difference = 0): Markup {
 }
 
 /** Past the first page a case is inert text, which costs the browser next to nothing until it is shown. */
-function caseRow(kase: CaseExhibit, place: number, plan: Plan): Markup {
+function caseRow(kase: CaseDetail, place: number, plan: Plan): Markup {
   const { id, stratum } = plan.cases[kase.at], { arms } = plan;
   const kinds = Object.keys(FILTERS).filter((name) => FILTERS[name](kase)).join(' ');
   const keys = h`id="case-${kase.at + 1}" data-id="${id}" data-stratum="${stratum}" data-kinds="${kinds}"`;
@@ -47,13 +47,13 @@ function caseRow(kase: CaseExhibit, place: number, plan: Plan): Markup {
     : h`<script type="text/plain" ${keys}>${body}</script>`;
 }
 
-function legend(cases: CaseExhibit[]): Part {
+function legend(cases: CaseDetail[]): Part {
   const met = new Set(cases.flatMap(({ rows }) => rows.map(toneOf)));
   return (Object.keys(GLYPHS) as (keyof typeof GLYPHS)[]).filter((tone) => met.has(tone))
     .map((tone) => h`<span class="legend"><i class="${tone}">${GLYPHS[tone]}</i> ${MEANINGS[tone]}</span>`);
 }
 
-function filters({ cases, plan }: Exhibits): Markup {
+function filters({ cases, plan }: Details): Markup {
   const counts = Object.entries(FILTERS).map(([name, holds]) => [name, cases.filter(holds).length] as const);
   const strata = [...new Set(plan.cases.map(({ stratum }) => stratum))].filter(Boolean).sort();
   const choices = counts.filter(([, found], at) => found || at < 2).map(([name, found], at): Part =>
@@ -71,8 +71,8 @@ function filters({ cases, plan }: Exhibits): Markup {
 }
 
 /** In pieces, since it is most of the page. */
-export function* grid(exhibits: Exhibits): Generator<Markup> {
-  const { plan, cases, clipped } = exhibits, unlisted = plan.cases.length - cases.length;
+export function* grid(details: Details): Generator<Markup> {
+  const { plan, cases, clipped } = details, unlisted = plan.cases.length - cases.length;
   yield h`${
     note([
       legend(cases),
@@ -87,7 +87,7 @@ export function* grid(exhibits: Exhibits): Generator<Markup> {
       } characters in all and ${grouped(PAGE.rowCharacters)} for a row.`,
       unlisted + clipped > 0 && ' The cases that moved have priority.',
     ])
-  }${filters(exhibits)}
+  }${filters(details)}
   <div class="grid${plan.arms.length > 4 && ' crowded'}${plan.arms.length * plan.repeats > 4 && ' dense'}">
     <div class="columns" aria-hidden="true"><span class="name">Case</span><span class="cells">${
     plan.arms.map(({ name }) => h`<span class="cell">${name}</span>`)

@@ -1,7 +1,7 @@
 // The HTML report: one file, which can load nothing and run nothing but its own script.
 import { hash } from 'node:crypto';
 import type { Report } from '../../records/report.ts';
-import type { Exhibits } from '../details.ts';
+import type { Details } from '../details.ts';
 import { h, Markup } from '../markup.ts';
 import { findingSections } from './findings.ts';
 import { grid } from './grid.ts';
@@ -14,10 +14,10 @@ const allowed = (text: string): string => `'sha256-${hash('sha256', text, 'base6
 
 const section = ({ id, title, body }: Section): Markup => h`<section id="${id}"><h2>${title}</h2>${body}</section>`;
 
-export function* renderHtml(report: Report, exhibits: Exhibits): Generator<string> {
-  const anchors = new Map(exhibits.cases.map(({ at }) => [exhibits.plan.cases[at].id, at + 1]));
+export function* renderHtml(report: Report, details: Details): Generator<string> {
+  const anchors = new Map(details.cases.map(({ at }) => [details.plan.cases[at].id, at + 1]));
   const link: CaseLink = (id) => anchors.has(id) ? h`<a href="#case-${anchors.get(id)}">${id}</a>` : id;
-  const before = resultSections(report, link), after = findingSections(report, exhibits, link);
+  const before = resultSections(report, link), after = findingSections(report, details, link);
   const contents = [...before, { id: 'cases', title: 'Cases' }, ...after];
   const policy = `default-src 'none'; style-src ${allowed(STYLE)}; script-src ${allowed(SCRIPT)}; ` +
     "base-uri 'none'; form-action 'none'";
@@ -31,6 +31,6 @@ export function* renderHtml(report: Report, exhibits: Exhibits): Generator<strin
     </head><body>${heading(report)}
     <nav aria-label="Sections">${contents.map(({ id, title }) => h`<a href="#${id}">${title}</a>`)}</nav>
     <main>${before.map(section)}<section id="cases"><h2>Cases</h2>`.text;
-  for (const { text } of grid(exhibits)) yield `${text}\n`;
+  for (const { text } of grid(details)) yield `${text}\n`;
   yield `${h`</section>${after.map(section)}</main><script>${new Markup(SCRIPT)}</script></body></html>`.text}\n`;
 }

@@ -1,6 +1,7 @@
 // The top of the page: the verdicts, and the figures behind them.
 import type { Comparison, Report } from '../../records/report.ts';
 import { count, grouped, percent, points } from '../../words.ts';
+import { caveatsOf } from '../caveats.ts';
 import { h, type Markup, type Part } from '../markup.ts';
 import * as say from '../phrases.ts';
 import { type CaseLink, note, type Section, table, terms } from './parts.ts';
@@ -118,6 +119,6 @@ export const resultSections = (report: Report, link: CaseLink): Section[] => [
   {
     id: 'limits',
     title: 'Limits',
-    body: h`<ul class="limits">${report.limits.map((limit) => h`<li>${limit}</li>`)}</ul>`,
+    body: h`<ul class="limits">${caveatsOf(report).map((limit) => h`<li>${limit}</li>`)}</ul>`,
   },
 ];

@@ -4,9 +4,9 @@ import { supports } from '../../records/plan.ts';
 import { describeTrial, hasFailed, type RowsRecord, type TrialId, type TrialRecord } from '../../records/rows.ts';
 import { meter } from '../../records/spend.ts';
 import type { Pair } from '../local-executor.ts';
-import type { Ledger } from '../row-log.ts';
+import type { RowLog } from '../row-log.ts';
 
-/** What a later coordinator needs to take up a delivery: its pair, and how many records that pair had before it. */
+/** What a later coordinator needs to go on with a delivery: its pair, and how many records that pair had before it. */
 export const Ticket = z.object({ position: z.int().min(0), repeat: z.int().min(0), before: z.int().min(0) });
 export type Ticket = z.infer<typeof Ticket>;
 
@@ -19,19 +19,19 @@ export class Delivery {
   /** The ids of its messages on the server. */
   readonly entries: string[] = [];
   serial = 0;
-  readonly #ledger: Ledger;
+  readonly #rowLog: RowLog;
   readonly #write: (record: TrialRecord) => void;
   /** By arm, the calls that were begun and are not yet recorded. */
   readonly #open = new Map<string, TrialId>();
   readonly #failed = new Set<string>();
   #seen = 0;
 
-  constructor(ticket: Ticket, ledger: Ledger, write: (record: TrialRecord) => void = ledger.record) {
-    [this.ticket, this.#ledger, this.#write] = [ticket, ledger, write];
+  constructor(ticket: Ticket, rowLog: RowLog, write: (record: TrialRecord) => void = rowLog.record) {
+    [this.ticket, this.#rowLog, this.#write] = [ticket, rowLog, write];
   }
 
   get #pair(): Pair {
-    return this.#ledger.pair(this.ticket.position, this.ticket.repeat);
+    return this.#rowLog.pair(this.ticket.position, this.ticket.repeat);
   }
 
   get openCalls(): number {
@@ -41,12 +41,12 @@ export class Delivery {
   /** Whether the next record is in the rows already. */
   get isReplaying(): boolean {
     const { position, repeat, before } = this.ticket;
-    return this.#ledger.recordsOf(position, repeat) > before + this.#seen;
+    return this.#rowLog.recordsOf(position, repeat) > before + this.#seen;
   }
 
   /** The trials that still need a delivery. */
   get left(): Pair | undefined {
-    const pair = this.#pair, { arms } = this.#ledger.roster.plan;
+    const pair = this.#pair, { arms } = this.#rowLog.trialIndex.plan;
     const trials = pair.trials.filter(({ arm }) => !this.#failed.has(arms[arm].name));
     return trials.some(({ arm, start }) => start || !arms[arm].loop) ? { ...pair, trials } : undefined;
   }
@@ -54,7 +54,7 @@ export class Delivery {
   /** Why a worker's record cannot be taken, if it cannot. */
   faultIn(record: RowsRecord): string | undefined {
     if (record.type === 'note') return 'a note is not for a worker to write';
-    const { task, repeat, trials } = this.#pair, { arms } = this.#ledger.roster.plan;
+    const { task, repeat, trials } = this.#pair, { arms } = this.#rowLog.trialIndex.plan;
     const trial = trials.find(({ arm }) => arms[arm].name === record.arm);
     if (!trial || record.case !== task.id || record.repeat !== repeat) {
       return `${describeTrial(record)} was not asked for`;
@@ -81,19 +81,22 @@ export class Delivery {
   }
 
   /** Records the calls that will never be reported, as unknown spend. Gives how many were new. */
-  writeOff(error: string): number {
+  recordLostCalls(error: string): number {
     let calls = 0;
     for (const id of this.#open.values()) {
       const attempt = { type: 'attempt', ...id, error, spend: meter() } as const;
       if (this.isReplaying) this.#seen++;
-      else if (!this.faultIn(attempt)) calls += (this.record(attempt), 1);
+      else if (!this.faultIn(attempt)) {
+        this.record(attempt);
+        calls++;
+      }
     }
     return calls;
   }
 
   /** Ends the trials that are left with an error. */
   giveUp(error: string): void {
-    const { task, repeat, trials } = this.left!, { arms } = this.#ledger.roster.plan;
+    const { task, repeat, trials } = this.left!, { arms } = this.#rowLog.trialIndex.plan;
     for (const { arm } of trials) {
       this.record({ type: 'row', case: task.id, arm: arms[arm].name, repeat, answer: '', ended: 'error', error });
     }

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cli, completion, fakeApi, read, readJson, readLines, study, sums, unless } from '../../../testing/harness.ts';
-import { keysOf, RUNS } from './protocol.ts';
 import { until, valkey } from '../../../testing/queue.ts';
+import { keysOf, RUNS } from './protocol.ts';
 
 const needs = { ...unless('valkey-server'), timeout: 120_000 };
 const rowsIn = (dir) => readLines(dir, 'run/rows.jsonl').filter(({ type }) => type === 'row');

@@ -4,8 +4,8 @@ import type { Blobs } from '../../records/blobs.ts';
 import { firstIssue, tryJson } from '../../records/parse.ts';
 import type { TrialRecord } from '../../records/rows.ts';
 import { addSpend, type Spend, tokensOf } from '../../records/spend.ts';
-import type { Ledger } from '../row-log.ts';
 import { count } from '../../words.ts';
+import type { RowLog } from '../row-log.ts';
 import type { Delivery } from './delivery.ts';
 import { type Keys, Message, TICK_MS } from './protocol.ts';
 import { download } from './transfer.ts';
@@ -22,23 +22,23 @@ function blobsNamedBy(record: TrialRecord): (string | undefined)[] {
 /** Reads workers' messages in order, checks them, and writes them to the rows. */
 export class Inbox {
   readonly deliveries = new Map<string, Delivery>();
-  /** The calls that were written off, and what was reported of such deliveries afterwards. */
+  /** The calls that were lost with their workers, and what those workers reported afterwards. */
   #lostCalls = 0;
   readonly #late: Spend = {};
   readonly #reader: Redis;
   readonly #keys: Keys;
-  readonly #ledger: Ledger;
+  readonly #rowLog: RowLog;
   readonly #blobs: Blobs;
   readonly #onEnd: OnEnd;
   #last = '0';
 
-  constructor(reader: Redis, keys: Keys, ledger: Ledger, blobs: Blobs, onEnd: OnEnd) {
-    [this.#reader, this.#keys, this.#ledger, this.#blobs, this.#onEnd] = [reader, keys, ledger, blobs, onEnd];
+  constructor(reader: Redis, keys: Keys, rowLog: RowLog, blobs: Blobs, onEnd: OnEnd) {
+    [this.#reader, this.#keys, this.#rowLog, this.#blobs, this.#onEnd] = [reader, keys, rowLog, blobs, onEnd];
   }
 
   #end(id: string, delivery: Delivery, isDone: boolean, fault?: string): void {
     this.deliveries.delete(id);
-    this.#lostCalls += delivery.writeOff(fault ?? 'the worker stopped during this call');
+    this.#lostCalls += delivery.recordLostCalls(fault ?? 'the worker stopped during this call');
     this.#onEnd(id, delivery, { isDone, fault });
   }
 
@@ -68,8 +68,8 @@ export class Inbox {
   async #setAside(entry: string, message?: Message): Promise<void> {
     const reported = message?.type === 'record' && message.record.type !== 'note' && message.record.spend;
     const spend = message?.type === 'begin' ? { calls: 1 } : reported && { ...reported, calls: undefined };
-    if (spend && !this.#ledger.notes.some(({ data }) => data?.entry === entry)) {
-      this.#ledger.note('log', 'spend reported by a worker after its pair was taken back', { entry, spend });
+    if (spend && !this.#rowLog.notes.some(({ data }) => data?.entry === entry)) {
+      this.#rowLog.note('log', 'spend reported by a worker after its pair was taken back', { entry, spend });
       addSpend(this.#late, spend);
     }
     await this.#reader.xdel(this.#keys.inbox, entry);

@@ -3,8 +3,8 @@ import type { Redis } from 'ioredis';
 import * as z from 'zod';
 import { RowsRecord, trialId } from '../../records/rows.ts';
 import { Spend } from '../../records/spend.ts';
-import type { Pair } from '../local-executor.ts';
 import type { Room } from '../budget-tracker.ts';
+import type { Pair } from '../local-executor.ts';
 
 export const PREFIX = 'armslength';
 /** The runs, oldest first. */
@@ -20,7 +20,7 @@ export function keysOf(run: string) {
     opened: key('opened'),
     /** Lapses when the coordinator dies. */
     lease: key('lease'),
-    parcel: key('parcel'),
+    workerPlan: key('plan'),
     inputs: key('inputs'),
     /** Each delivery that is not yet accounted for, and the worker that took it. */
     tickets: key('tickets'),
@@ -40,8 +40,8 @@ export const presenceOf = (worker: string): string => `${PREFIX}:worker:${worker
 export interface Lease {
   /** Differs each time that a coordinator starts. */
   session: string;
-  /** The hash of the parcel. */
-  parcel: string;
+  /** The hash of the workers' part of the plan. */
+  workerPlan: string;
   /** No further call may start. */
   stopping: boolean;
   room?: Partial<Room>;

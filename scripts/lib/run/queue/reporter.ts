@@ -7,49 +7,49 @@ import { type Keys, type Lease, type Message, post } from './protocol.ts';
 import { partsOf } from './transfer.ts';
 
 /** What a worker's deliveries share. */
-export interface Line {
+export interface RunConnection {
   worker: string;
   redis: Redis;
   keys: Keys;
   blobs: Blobs;
   halt: AbortController;
-  /** As last heard. */
+  /** The coordinator's latest lease. */
   lease: Lease;
   /** What the agents here have spent in trials that are still going, and whether one was refused more. */
   unrecorded: Spend;
   isSpent: boolean;
 }
 
-/** Reports one delivery to the coordinator. Nothing waits for a reply, so a kill loses as little as it can. */
+/** Reports one delivery to the coordinator. Each message is sent at once, so a kill loses as little as it can. */
 export class Reporter implements Recorder {
-  readonly #line: Line;
+  readonly #connection: RunConnection;
   readonly #delivery: string;
   #spare: number;
   #serial = 0;
   #sent: Promise<unknown> = Promise.resolve();
   /** A retry was held back, though the budget may have room for it. */
-  #isShort = false;
+  #ranOutOfRetries = false;
 
-  constructor(line: Line, delivery: string, spare: number) {
-    this.#line = line;
+  constructor(connection: RunConnection, delivery: string, spare: number) {
+    this.#connection = connection;
     this.#delivery = delivery;
     this.#spare = spare;
   }
 
   #track(command: Promise<unknown>): void {
     this.#sent = Promise.all([this.#sent, command]);
-    this.#sent.catch((error) => this.#line.halt.abort(error));
+    this.#sent.catch((error) => this.#connection.halt.abort(error));
   }
 
   #post(message: Message): void {
-    this.#track(post(this.#line.redis, this.#line.keys, this.#delivery, message, ++this.#serial));
+    this.#track(post(this.#connection.redis, this.#connection.keys, this.#delivery, message, ++this.#serial));
   }
 
   begin = (id: TrialId): void => this.#post({ type: 'begin', id });
 
   record = (record: TrialRecord): void => {
-    if (this.#isShort && record.type === 'row' && hasFailed(record) && !record.spend?.calls) return;
-    const { redis, keys, blobs, unrecorded } = this.#line;
+    if (this.#ranOutOfRetries && record.type === 'row' && hasFailed(record) && !record.spend?.calls) return;
+    const { redis, keys, blobs, unrecorded } = this.#connection;
     for (const name of Object.keys(unrecorded) as (keyof Spend)[]) {
       unrecorded[name] = Math.max(0, (unrecorded[name] ?? 0) - (record.spend?.[name] ?? 0));
     }
@@ -65,24 +65,34 @@ export class Reporter implements Recorder {
 
   /** A retry draws on the calls set aside for this delivery. Tokens, dollars and an agent's calls go by the lease. */
   affords = (unrecorded?: Spend): boolean => {
-    const line = this.#line, { calls, tokens, usd } = line.lease.room ?? {};
-    const spend = Object.values({ ...line.lease.unrecorded, [line.worker]: unrecorded }).reduce<Spend>(addSpend, {});
+    const connection = this.#connection, { calls, tokens, usd } = connection.lease.room ?? {};
+    const spend = Object.values({ ...connection.lease.unrecorded, [connection.worker]: unrecorded }).reduce<Spend>(
+      addSpend,
+      {},
+    );
     const hasFunds = tokensOf(spend) < (tokens ?? Infinity) && (spend.costUsd ?? 0) < (usd ?? Infinity);
     if (unrecorded) {
       const fits = hasFunds && (spend.calls ?? 0) <= (calls ?? Infinity);
-      line.unrecorded = { ...unrecorded };
-      line.isSpent ||= !fits;
+      connection.unrecorded = { ...unrecorded };
+      connection.isSpent ||= !fits;
       return fits;
     }
     if (!hasFunds) return false;
-    if (this.#spare === 0) return !(this.#isShort = true);
-    return this.#spare-- > 0;
+    if (this.#spare === 0) {
+      this.#ranOutOfRetries = true;
+      return false;
+    }
+    this.#spare--;
+    return true;
   };
 
-  /** After a message that the server refused, the delivery is left unended, to be given up on as this worker leaves. */
+  /** If the server refused a message, no end is sent. The coordinator takes the pair back when this worker leaves. */
   async end(): Promise<void> {
     await this.#sent;
-    this.#post({ type: 'end', how: this.#isShort || this.#line.halt.signal.aborted ? 'returned' : 'done' });
+    this.#post({
+      type: 'end',
+      how: this.#ranOutOfRetries || this.#connection.halt.signal.aborted ? 'returned' : 'done',
+    });
     await this.#sent;
   }
 }

@@ -1,17 +1,17 @@
-// A run's place on the server: how a coordinator finds it again, stocks it and gives it up.
+// A run's keys on the server: how a coordinator finds them again, uploads the inputs and removes them.
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import type { Redis } from 'ioredis';
 import { sha256 } from '../../records/canonical.ts';
 import type { RunFolder } from '../../records/folder.ts';
 import type { Frozen } from '../../records/plan.ts';
-import { blobsOfTree, commonBlobs, pack } from './worker-plan.ts';
 import { type Keys, keysOf, type Lease, removeRun, RUNS } from './protocol.ts';
 import { upload } from './transfer.ts';
+import { blobsOfTree, commonBlobs, pack } from './worker-plan.ts';
 
 const LEASE_MS = 5000;
 
-export class Berth {
+export class RunKeys {
   /** Tells the server nothing of the plan, and differs for a copy of the folder. */
   readonly run: string;
   readonly keys: Keys;
@@ -21,7 +21,7 @@ export class Berth {
   readonly #folder: RunFolder;
   readonly #frozen: Frozen;
   readonly #session = randomUUID();
-  #parcel?: string;
+  #workerPlan?: string;
 
   constructor(redis: Redis, folder: RunFolder, frozen: Frozen) {
     [this.#redis, this.#folder, this.#frozen] = [redis, folder, frozen];
@@ -35,20 +35,20 @@ export class Berth {
   /** Gives whether the server knew the run already. */
   open = async (): Promise<boolean> => await this.#redis.getset(this.keys.opened, '1') !== null;
 
-  async stock(): Promise<void> {
-    const parcel = pack(this.#frozen.plan), { design } = parcel, text = JSON.stringify(parcel);
+  async upload(): Promise<void> {
+    const workerPlan = pack(this.#frozen.plan), { design } = workerPlan, text = JSON.stringify(workerPlan);
     const trees = Object.keys(design.trees).flatMap((tree) => blobsOfTree(design, tree));
     await upload(this.#redis, this.keys.inputs, this.#folder.blobs, [...commonBlobs(design), ...trees]);
-    await this.#redis.set(this.keys.parcel, text);
+    await this.#redis.set(this.keys.workerPlan, text);
     await this.#redis.zadd(RUNS, 'NX', Date.now(), this.run);
-    this.#parcel = sha256(text);
+    this.#workerPlan = sha256(text);
   }
 
   /** Keeps the run on offer. Throws if the server has forgotten it, as after a restart. */
-  async renew(news: Omit<Lease, 'session' | 'parcel'>): Promise<void> {
+  async renew(news: Omit<Lease, 'session' | 'workerPlan'>): Promise<void> {
     if (!await this.#redis.exists(this.keys.opened)) throw new Error("it has lost the run's data");
-    if (!this.#parcel) return;
-    const lease: Lease = { session: this.#session, parcel: this.#parcel, ...news };
+    if (!this.#workerPlan) return;
+    const lease: Lease = { session: this.#session, workerPlan: this.#workerPlan, ...news };
     await this.#redis.set(this.keys.lease, JSON.stringify(lease), 'PX', LEASE_MS);
   }
 

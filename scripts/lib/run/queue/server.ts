@@ -9,8 +9,8 @@ export interface Server {
   /** Its address without credentials, for messages. */
   name: string;
   bullmq: typeof import('bullmq');
-  /** A command waits for a lost connection to return: for ever, or for `patienceMs`. */
-  connect(patienceMs?: number): Promise<Redis>;
+  /** A command waits for a lost connection to return: for ever, or for `maxWaitMs`. */
+  connect(maxWaitMs?: number): Promise<Redis>;
 }
 
 export async function serverAt(typed: string): Promise<Server> {
@@ -29,7 +29,7 @@ export async function serverAt(typed: string): Promise<Server> {
   const host = url.hostname.replace(/^\[|\]$/g, '');
   const password = unescape(url.password) || process.env.ARMSLENGTH_QUEUE_PASSWORD;
 
-  async function connect(patienceMs?: number): Promise<Redis> {
+  async function connect(maxWaitMs?: number): Promise<Redis> {
     const redis = new ioredis.Redis({
       host,
       port: Number(url!.port || 6379),
@@ -39,7 +39,7 @@ export async function serverAt(typed: string): Promise<Server> {
       tls: url!.protocol === 'rediss:' ? {} : undefined,
       protocol: 2,
       maxRetriesPerRequest: null,
-      commandTimeout: patienceMs,
+      commandTimeout: maxWaitMs,
       retryStrategy: () => RETRY_MS,
     });
     let timer;

@@ -6,9 +6,9 @@ import { withScratch } from '../../host/scratch.ts';
 import { count } from '../../words.ts';
 import { keysOf, type Lease, removeRun, RUNS, TICK_MS } from './protocol.ts';
 import { serverAt } from './server.ts';
-import { type Connections, Shift, type WorkerOptions } from './worker-session.ts';
+import { type Connections, type WorkerOptions, WorkerSession } from './worker-session.ts';
 
-const PARTING_MS = 3000;
+const SHUTDOWN_MS = 3000;
 
 /** The oldest run whose coordinator is alive. */
 async function nextRun(redis: Redis, refused: Set<string>): Promise<[string, Lease] | undefined> {
@@ -24,11 +24,11 @@ async function serveRuns(to: Connections, options: WorkerOptions): Promise<void>
     const [run, lease] = await nextRun(redis, refused) ?? [];
     if (run && lease && !signal.aborted) {
       await withScratch(async (dir) => {
-        const shift = new Shift(to, run, lease, dir, options), refusal = await shift.work();
+        const session = new WorkerSession(to, run, lease, dir, options), refusal = await session.work();
         if (refusal) refused.add(lease.session);
-        say(refusal ? `Cannot serve this run: ${refusal}` : `Left the run after ${count(shift.pairs, 'pair')}.`);
+        say(refusal ? `Cannot serve this run: ${refusal}` : `Left the run after ${count(session.pairs, 'pair')}.`);
       });
-      // A worker that outstays the run has put some of its keys back.
+      // A worker that left after the run was cleared has made some of its keys again.
       if (!await redis.exists(keysOf(run).opened)) await removeRun(redis, run);
     }
     await sleep(TICK_MS);
@@ -43,7 +43,7 @@ export async function work(url: string, options: WorkerOptions): Promise<void> {
   redis.on('reconnecting', () => {
     if (!lostAt) say(`Lost the queue at ${server.name}; trying to reach it again.`);
     lostAt ??= performance.now();
-    if (!signal.aborted || performance.now() - lostAt < PARTING_MS) return;
+    if (!signal.aborted || performance.now() - lostAt < SHUTDOWN_MS) return;
     say('Stopped without reaching the queue.');
     process.exit(EXIT.incomplete);
   }).on('ready', () => {

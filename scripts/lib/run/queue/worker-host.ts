@@ -1,14 +1,15 @@
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { badInput, messageOf, tampered } from '../../errors.ts';
+import { keyVariablesOf } from '../../generators/generator.ts';
+import { Host } from '../../host/host.ts';
 import type { Blobs } from '../../records/blobs.ts';
 import { isInnerPath } from '../../records/plan.ts';
-import { Site } from '../../host/host.ts';
 import { some } from '../../words.ts';
-import type { Parcel } from './worker-plan.ts';
+import type { WorkerPlan } from './worker-plan.ts';
 
-/** A worker's site, with its pins checked. `dir` is its own copy of the study's folder, or of the tools in it. */
-export function furnish({ design, withheld }: Parcel, blobs: Blobs, dir?: string): Site {
+/** A worker's host, with its pins checked. `dir` is its own copy of the study's folder, or of the tools in it. */
+export function workerHost({ design, withheld }: WorkerPlan, blobs: Blobs, dir?: string): Host {
   const isHere = (name: string): boolean => dir !== undefined && isInnerPath(name) && existsSync(join(dir, name));
   const lacking = Object.keys(withheld).filter((name) => !dir || (withheld[name].use === 'needs' && !isHere(name)));
   if (lacking.length) {
@@ -22,20 +23,20 @@ export function furnish({ design, withheld }: Parcel, blobs: Blobs, dir?: string
   const local = { ...design, pins: { ...design.pins, code } };
   try {
     const isWhole = dir && Object.keys(code).every(isHere);
-    const site = new Site(isWhole ? local : design, blobs, isWhole ? dir : undefined);
+    const studyDir = isWhole ? dir : new Host(design, blobs).studyDir;
     if (!isWhole) {
-      // The stand-in holds the code that was sent, and links to the rest.
+      // A scratch folder holds the code that was sent, and links to the rest.
       const tools = Object.keys(design.pins.programs).flatMap((name) => /^\.\/(.*)/.exec(name)?.[1] ?? []);
       for (const name of [...own, ...tools].filter(isHere)) {
-        const link = join(site.studyDir, name);
+        const link = join(studyDir, name);
         mkdirSync(dirname(link), { recursive: true });
         if (!existsSync(link)) symlinkSync(join(dir!, name), link);
       }
     }
-    const furnished = new Site(local, blobs, site.studyDir);
-    furnished.drift.checkCode();
+    const host = new Host(local, blobs, { studyDir, keyVariables: keyVariablesOf(design.arms) });
+    host.drift.checkCode();
     for (const name of own) blobs.putFile(join(dir!, name), code[name]);
-    return furnished;
+    return host;
   } catch (error) {
     const [fault] = messageOf(error).split('; ');
     throw tampered(`${fault}; put the pinned version on this machine, under --study DIR if it is the study's own`);

@@ -2,13 +2,13 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { read, sums, write } from '../../../testing/harness.ts';
-import { Blobs } from '../../records/blobs.ts';
-import { sha256 } from '../../records/canonical.ts';
 import { makePlan } from '../../plan/make-plan.ts';
 import { readStudy } from '../../plan/study-file.ts';
-import { furnish } from './worker-host.ts';
-import { commonBlobs, pack, unpack } from './worker-plan.ts';
+import { Blobs } from '../../records/blobs.ts';
+import { sha256 } from '../../records/canonical.ts';
 import { download, partsOf } from './transfer.ts';
+import { workerHost } from './worker-host.ts';
+import { commonBlobs, pack, unpack } from './worker-plan.ts';
 
 const command = (script) => ({ type: 'command', command: ['sh', script] });
 const FILES = { 'adapter.sh': '# adapter', 'helper.sh': '# helper', 'grade.sh': '# grader' };
@@ -17,28 +17,31 @@ async function packed(settings) {
   const dir = sums(1, '', { generator: command('adapter.sh'), ...settings }, FILES);
   const { plan, pinner } = await makePlan(readStudy(join(dir, 'study.json'))), blobs = new Blobs(write({}));
   pinner.copyTo(blobs);
-  const parcel = unpack(JSON.stringify(pack(plan)));
-  return { parcel, blobs, sent: commonBlobs(parcel.design).map(blobs.text).sort() };
+  const workerPlan = unpack(JSON.stringify(pack(plan)));
+  return { workerPlan, blobs, sent: commonBlobs(workerPlan.design).map(blobs.text).sort() };
 }
 
 test('with no grader command, pinned helpers are sent, unless they were pinned along with the key', async () => {
-  const { sent, parcel } = await packed({ pins: ['helper.sh'] });
-  assert.deepEqual([sent, parcel.withheld], [['# adapter', '# helper'], {}]);
+  const { sent, workerPlan } = await packed({ pins: ['helper.sh'] });
+  assert.deepEqual([sent, workerPlan.withheld], [['# adapter', '# helper'], {}]);
   assert.deepEqual((await packed({ pins: ['.'] })).sent, ['# adapter']);
 });
 
 test("a helper that could be the grader's comes from the worker's own folder, checked", async () => {
-  const { sent, parcel, blobs } = await packed({ pins: ['helper.sh'], grader: command('grade.sh') });
+  const { sent, workerPlan, blobs } = await packed({ pins: ['helper.sh'], grader: command('grade.sh') });
   assert.deepEqual(sent, ['# adapter']);
-  assert.throws(() => furnish(parcel, blobs), /does not send helper.sh/);
-  assert.throws(() => furnish(parcel, blobs, write({ 'helper.sh': '# other' })), /helper.sh has changed/);
-  assert.equal(read(furnish(parcel, blobs, write({ 'helper.sh': '# helper' })).studyDir, 'helper.sh'), '# helper');
+  assert.throws(() => workerHost(workerPlan, blobs), /does not send helper.sh/);
+  assert.throws(() => workerHost(workerPlan, blobs, write({ 'helper.sh': '# other' })), /helper.sh has changed/);
+  assert.equal(
+    read(workerHost(workerPlan, blobs, write({ 'helper.sh': '# helper' })).studyDir, 'helper.sh'),
+    '# helper',
+  );
 });
 
 test('a script that both answers and grades is not sent', async () => {
-  const { sent, parcel, blobs } = await packed({ grader: command('adapter.sh') });
+  const { sent, workerPlan, blobs } = await packed({ grader: command('adapter.sh') });
   assert.deepEqual(sent, []);
-  assert.throws(() => furnish(parcel, blobs, write({})), /does not send adapter.sh/);
+  assert.throws(() => workerHost(workerPlan, blobs, write({})), /does not send adapter.sh/);
 });
 
 test('a blob arrives whole at any size, or is refused', async () => {

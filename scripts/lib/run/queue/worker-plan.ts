@@ -1,13 +1,16 @@
 // The part of a plan that workers get. It is built from what the arms name, so nothing of the key is in it.
 import manifest from '../../../../package.json' with { type: 'json' };
 import { badInput } from '../../errors.ts';
-import { type Design, freeze, type Plan, type Task } from '../../records/plan.ts';
+import { generatorOf } from '../../generators/generator.ts';
+import { factsOf } from '../../graders/grader.ts';
+import { namedBy, only, stringsIn } from '../../records/command-words.ts';
+import { type Design, freeze, onlyGrader, type Plan, type Task } from '../../records/plan.ts';
 import { fieldName, namesIn } from '../../records/template.ts';
 
-export interface Parcel {
+export interface WorkerPlan {
   version: string;
   design: Design;
-  /** Pinned code that is not sent, since it may hold part of the key. A worker `needs` it, or `may` need it. */
+  /** Pinned code that is not sent, since it may hold part of the key. `use` says whether a worker surely needs it. */
   withheld: Record<string, { sha256: string; use: 'needs' | 'may' }>;
 }
 
@@ -27,6 +30,12 @@ const SENT: Record<keyof Omit<Design, 'trees' | 'pins'>, boolean> = {
   wording: true,
   isolation: true,
   sandbox: true,
+  variables: true,
+  methods: false,
+  baseline: false,
+  primary: false,
+  scope: false,
+  worthwhile: false,
   audit: false,
   budget: false,
   diagnostics: false,
@@ -40,16 +49,6 @@ const SENT: Record<keyof Omit<Design, 'trees' | 'pins'>, boolean> = {
 /** Stands for the hash of a file that is sent by name alone, so that a sandbox can leave it out of a tool's checkout. */
 const UNSENT = '0'.repeat(64);
 
-const stringsIn = (value: unknown): string[] =>
-  typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
-
-/** The names of the programs and the study's files that some settings mention. */
-const namedBy = (settings: unknown): Set<string> =>
-  new Set(stringsIn(settings).flatMap((word) => [word, word.replace(/^(--[\w-]+=)?(\{\{study\}\}\/)?/, '')]));
-
-const only = <T>(record: Record<string, T>, keep: (name: string, value: T) => boolean): Record<string, T> =>
-  Object.fromEntries(Object.entries(record).filter(([name, value]) => keep(name, value)));
-
 export const blobsOfTree = ({ trees }: Design, tree: string): string[] =>
   Object.values(trees[tree]).map(({ sha256 }) => sha256);
 
@@ -57,10 +56,10 @@ export const blobsOfTree = ({ trees }: Design, tree: string): string[] =>
 export const commonBlobs = ({ pins }: Design): string[] =>
   [pins.code, pins.sources].flatMap(Object.values).filter((hash) => hash !== UNSENT);
 
-export function pack(plan: Plan): Parcel {
-  const { cases, grader, arms, pins, trees } = plan, byArms = namedBy(arms), byGrader = namedBy(grader);
+export function pack(plan: Plan): WorkerPlan {
+  const { cases, graders, arms, pins, trees } = plan, byArms = namedBy(arms), byGrader = namedBy(graders);
   const given = new Set([...byArms, ...cases.map(({ files }) => files)]);
-  const replayed = arms.flatMap(({ generator }) => generator.type === 'recorded' ? generator.file : []);
+  const replayed = arms.flatMap(({ generator }) => generatorOf(generator).recording?.file ?? []);
   const keyTrees = cases.flatMap(({ key }) => stringsIn([key.checks, key.reference])).filter((tree) =>
     Object.hasOwn(trees, tree)
   );
@@ -72,10 +71,10 @@ export function pack(plan: Plan): Parcel {
 
   // A file that only `pins` lists could be a helper of the arms' commands, or of the grader's. A pinned folder
   // that takes in part of the key may hold more of it, such as an earlier run.
-  const isInDoubt = 'command' in (grader.type === 'judge' ? grader.generator : grader) ||
+  const isInDoubt = factsOf(graders).some(({ command }) => command) ||
     Object.values(pins.code).some((hash) => secret.has(hash));
   const runsCode = Object.keys({ ...pins.code, ...pins.programs }).some((name) => byArms.has(name));
-  const code: Design['pins']['code'] = {}, withheld: Parcel['withheld'] = {};
+  const code: Design['pins']['code'] = {}, withheld: WorkerPlan['withheld'] = {};
   for (const [name, sha256] of Object.entries(pins.code)) {
     if (byArms.has(name) || byArms.has(sha256)) {
       if (secret.has(sha256)) withheld[name] = { sha256, use: 'needs' };
@@ -113,12 +112,19 @@ export function trimmer({ arms }: Design): (task: Task) => Task {
   return (task) => ({ ...task, vars: only(task.vars, (name) => used.has(fieldName(name))) });
 }
 
-export function unpack(text: string): Parcel {
-  const parcel: Parcel = JSON.parse(text);
-  if (parcel.version !== manifest.version) {
-    throw badInput(`the run needs armslength ${parcel.version}, and this is ${manifest.version}; install that version`);
+export function unpack(text: string): WorkerPlan {
+  const workerPlan: WorkerPlan = JSON.parse(text);
+  if (workerPlan.version !== manifest.version) {
+    throw badInput(
+      `the run needs armslength ${workerPlan.version}, and this is ${manifest.version}; install that version`,
+    );
   }
   // A design is checked as the plan of one blank case.
-  const blank = { cases: [{ id: '', vars: {}, key: {} }], order: [0], grader: { type: 'exact' as const } };
-  return { ...parcel, design: freeze({ ...parcel.design, ...blank }).plan };
+  const blank = {
+    cases: [{ id: '', vars: {}, key: {} }],
+    order: [0],
+    graders: onlyGrader({ type: 'none' }),
+    methods: { generators: [], graders: [], analysis: '' },
+  };
+  return { ...workerPlan, design: freeze({ ...workerPlan.design, ...blank }).plan };
 }

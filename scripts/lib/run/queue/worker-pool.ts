@@ -4,14 +4,14 @@ import { clip } from '../../words.ts';
 import { Heartbeat, type Keys, type Lease, presenceOf, TICK_MS } from './protocol.ts';
 
 // A killed worker's connection closes at once. One that is only silent may be copying a large tree, so it gets longer.
-// Both are counted in ticks, so that a pause of the coordinator's own is held against nobody.
+// Both are counted in ticks, so that workers are not dropped when the coordinator itself pauses.
 const GONE_TICKS = 2000 / TICK_MS, SILENT_TICKS = 20_000 / TICK_MS;
 const HINT_TICKS = 2000 / TICK_MS, MINUTE_TICKS = 60_000 / TICK_MS, MINUTES_ALONE = 10;
 
 type Member = Heartbeat & { gone: number; silent: number };
 
 /** The workers that serve a run, as the coordinator sees them. */
-export class Crew {
+export class WorkerPool {
   /** Set once a worker has found the budget used up, which holds for all of them. */
   isSpent = false;
   readonly #redis: Redis;
@@ -30,7 +30,7 @@ export class Crew {
   }
 
   /** The pairs to keep handed out: enough that no worker waits for its next. */
-  get appetite(): number {
+  get capacity(): number {
     return [...this.#members.values()].reduce((sum, { jobs }) => sum + jobs + 1, 0);
   }
 
@@ -41,7 +41,7 @@ export class Crew {
   has = (worker: string): boolean => this.#members.has(worker);
 
   /** Call once a tick. */
-  async muster(): Promise<void> {
+  async refresh(): Promise<void> {
     const listed = Object.entries(await this.#redis.hgetall(this.#keys.workers)), members = new Map<string, Member>();
     const channels = listed.map(([id]) => presenceOf(id));
     const present = channels.length ? await this.#redis.pubsub('NUMSUB', ...channels) : [];
@@ -65,8 +65,12 @@ export class Crew {
   }
 
   /** Call once a tick while pairs are waiting. Says when there is no worker, and at last gives a reason to stop. */
-  async mindAbsence(server: string, isBehindAnother: () => Promise<boolean>): Promise<string | undefined> {
-    if (this.size) return void ([this.#refusal, this.#ticksAlone] = [undefined, 0]);
+  async noticeAbsence(server: string, isBehindAnother: () => Promise<boolean>): Promise<string | undefined> {
+    if (this.size) {
+      this.#refusal = undefined;
+      this.#ticksAlone = 0;
+      return undefined;
+    }
     if (++this.#ticksAlone % MINUTE_TICKS !== HINT_TICKS) return undefined;
     if (await isBehindAnother()) {
       this.#ticksAlone = HINT_TICKS;

@@ -1,4 +1,4 @@
-// A worker's time on one run.
+// One worker, from joining a run until it leaves.
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -9,13 +9,13 @@ import { messageOf, tampered } from '../../errors.ts';
 import { Blobs } from '../../records/blobs.ts';
 import { sha256 } from '../../records/canonical.ts';
 import type { Design } from '../../records/plan.ts';
-import { Lab } from '../local-executor.ts';
-import { furnish } from './worker-host.ts';
-import { blobsOfTree, commonBlobs, unpack } from './worker-plan.ts';
+import { LocalExecutor } from '../local-executor.ts';
 import { claim, type Heartbeat, type Job, keysOf, type Lease, PREFIX, presenceOf, TICK_MS } from './protocol.ts';
-import { type Line, Reporter } from './reporter.ts';
+import { Reporter, type RunConnection } from './reporter.ts';
 import type { Server } from './server.ts';
 import { download } from './transfer.ts';
+import { workerHost } from './worker-host.ts';
+import { blobsOfTree, commonBlobs, unpack } from './worker-plan.ts';
 
 export interface WorkerOptions {
   jobs: number;
@@ -31,17 +31,17 @@ export interface Connections {
 }
 
 /** The reason for a halt that is no fault of this worker's. */
-const RELIEVED = Symbol('relieved');
+const RELEASED = Symbol('relieved');
 /** BullMQ holds a job only until the worker has room for another. The claim covers the rest. */
 const HANDOVER = { lockDuration: 4000, stalledInterval: 2000, maxStalledCount: 1e6, runRetryDelay: 1000 };
 
-export class Shift {
+export class WorkerSession {
   pairs = 0;
   readonly #id = randomUUID();
   readonly #to: Connections;
   readonly #run: string;
   readonly #options: WorkerOptions;
-  readonly #line: Line;
+  readonly #connection: RunConnection;
   readonly #trees = new Map<string, Promise<void>>();
   readonly #working = new Set<Promise<void>>();
   #beats = 0;
@@ -49,7 +49,7 @@ export class Shift {
 
   constructor(to: Connections, run: string, lease: Lease, dir: string, options: WorkerOptions) {
     [this.#to, this.#run, this.#options] = [to, run, options];
-    this.#line = {
+    this.#connection = {
       worker: this.#id,
       redis: to.redis,
       keys: keysOf(run),
@@ -61,22 +61,22 @@ export class Shift {
     };
   }
 
-  #relieve = (): void => this.#line.halt.abort(RELIEVED);
+  #release = (): void => this.#connection.halt.abort(RELEASED);
 
   /** Gives whether the coordinator had this worker on its list. */
   async #beat(refusal?: string): Promise<boolean> {
-    const { redis, keys, unrecorded, isSpent } = this.#line, name = `${hostname()}:${process.pid}`;
+    const { redis, keys, unrecorded, isSpent } = this.#connection, name = `${hostname()}:${process.pid}`;
     const heartbeat: Heartbeat = { name, jobs: this.#options.jobs, beat: this.#beats++, unrecorded, isSpent, refusal };
     return !await redis.hset(keys.workers, this.#id, JSON.stringify(heartbeat));
   }
 
-  async #keepInTouch(until: AbortSignal): Promise<void> {
-    const line = this.#line;
+  async #sendHeartbeats(until: AbortSignal): Promise<void> {
+    const connection = this.#connection;
     while (await sleep(TICK_MS, true, { signal: until }).catch(() => false)) {
-      const [isListed, text] = await Promise.all([this.#beat(), line.redis.get(line.keys.lease)]);
+      const [isListed, text] = await Promise.all([this.#beat(), connection.redis.get(connection.keys.lease)]);
       const lease: Lease | undefined = text ? JSON.parse(text) : undefined;
-      if (!isListed || lease?.stopping) this.#relieve();
-      if (lease) line.lease = lease;
+      if (!isListed || lease?.stopping) this.#release();
+      if (lease) connection.lease = lease;
       else this.#leave();
     }
   }
@@ -84,7 +84,7 @@ export class Shift {
   #leave = (): void => {};
 
   #fetchTree(design: Design, tree: string): Promise<void> {
-    const { redis, keys, blobs } = this.#line;
+    const { redis, keys, blobs } = this.#connection;
     if (!this.#trees.has(tree)) {
       const lacking = blobsOfTree(design, tree).filter((hash) => !blobs.has(hash));
       this.#trees.set(tree, download(redis, keys.inputs, blobs, lacking));
@@ -93,42 +93,48 @@ export class Shift {
   }
 
   /** Starts a delivery, and resolves when there is room for another. */
-  async #take(lab: Lab, design: Design, delivery: string, { pair, blobs: carried, spare }: Job): Promise<void> {
-    const { redis, keys, blobs, halt } = this.#line;
+  async #take(
+    executor: LocalExecutor,
+    design: Design,
+    delivery: string,
+    { pair, blobs: carried, spare }: Job,
+  ): Promise<void> {
+    const { redis, keys, blobs, halt } = this.#connection;
     if (!await claim(redis, keys, delivery, `${this.#id} ${randomUUID()}`)) return;
-    const reporter = new Reporter(this.#line, delivery, spare), fail = (error: unknown): void => halt.abort(error);
+    const reporter = new Reporter(this.#connection, delivery, spare),
+      fail = (error: unknown): void => halt.abort(error);
     await Promise.all([
       pair.task.files && this.#fetchTree(design, pair.task.files),
       download(redis, keys.blobs(delivery), blobs, carried),
     ]).catch(fail);
-    const work = lab.run(pair, reporter).then(() => reporter.end()).catch(fail).then(() => {
+    const work = executor.run(pair, reporter).then(() => reporter.end()).catch(fail).then(() => {
       this.#working.delete(work);
       this.pairs++;
     });
     this.#working.add(work);
-    await lab.vacancy();
+    await executor.vacancy();
   }
 
-  async #open(): Promise<[Lab, Design]> {
-    const { redis, keys, blobs, halt, lease } = this.#line, text = await redis.get(keys.parcel) ?? '';
-    if (sha256(text) !== lease.parcel) throw tampered("the server's copy of the design is missing or damaged");
-    const parcel = unpack(text), { design } = parcel;
+  async #open(): Promise<[LocalExecutor, Design]> {
+    const { redis, keys, blobs, halt, lease } = this.#connection, text = await redis.get(keys.workerPlan) ?? '';
+    if (sha256(text) !== lease.workerPlan) throw tampered("the server's copy of the design is missing or damaged");
+    const workerPlan = unpack(text), { design } = workerPlan;
     await download(redis, keys.inputs, blobs, commonBlobs(design));
     const armTrees = JSON.stringify(design.arms).match(/\b[0-9a-f]{64}\b/g) ?? [];
     for (const tree of armTrees) if (design.trees[tree]) await this.#fetchTree(design, tree);
-    const site = furnish(parcel, blobs, this.#options.study);
-    this.#mask = site.mask;
-    return [await Lab.open(site, this.#options.jobs, halt), design];
+    const host = workerHost(workerPlan, blobs, this.#options.study);
+    this.#mask = host.mask;
+    return [await LocalExecutor.open(host, this.#options.jobs, halt), design];
   }
 
-  async #serve(lab: Lab, design: Design): Promise<void> {
-    const { server, redis, presence } = this.#to, { halt } = this.#line, over = new AbortController();
+  async #serve(executor: LocalExecutor, design: Design): Promise<void> {
+    const { server, redis, presence } = this.#to, { halt } = this.#connection, over = new AbortController();
     const left = new Promise<void>((resolve) => halt.signal.addEventListener('abort', this.#leave = () => resolve()));
     await presence.subscribe(presenceOf(this.#id));
     await this.#beat();
-    const inTouch = this.#keepInTouch(over.signal).catch((error) => halt.abort(error));
+    const heartbeats = this.#sendHeartbeats(over.signal).catch((error) => halt.abort(error));
     this.#options.say(`Serving ${design.name}.`);
-    const worker = new server.bullmq.Worker<Job>(this.#run, (job) => this.#take(lab, design, job.id!, job.data), {
+    const worker = new server.bullmq.Worker<Job>(this.#run, (job) => this.#take(executor, design, job.id!, job.data), {
       ...HANDOVER,
       connection: redis,
       prefix: PREFIX,
@@ -137,27 +143,27 @@ export class Shift {
     await worker.close();
     await Promise.all(this.#working);
     over.abort();
-    await inTouch;
+    await heartbeats;
     await presence.unsubscribe();
   }
 
   /** Serves the run until its coordinator goes. Gives the reason, if this machine cannot. */
   async work(): Promise<string | undefined> {
-    const { redis, keys, halt } = this.#line, { signal } = this.#options;
-    // With the line down, a call could be neither counted nor kept from being made twice.
-    redis.on('close', this.#relieve);
-    signal.addEventListener('abort', this.#relieve);
+    const { redis, keys, halt } = this.#connection, { signal } = this.#options;
+    // With the connection down, a call could be neither counted nor kept from being made twice.
+    redis.on('close', this.#release);
+    signal.addEventListener('abort', this.#release);
     try {
-      const [lab, design] = await this.#open();
-      await this.#serve(lab, design).finally(() => lab.close());
+      const [executor, design] = await this.#open();
+      await this.#serve(executor, design).finally(() => executor.close());
     } catch (error) {
       halt.abort(error);
     }
-    redis.off('close', this.#relieve);
-    signal.removeEventListener('abort', this.#relieve);
+    redis.off('close', this.#release);
+    signal.removeEventListener('abort', this.#release);
     const { aborted, reason } = halt.signal;
     // Inputs vanish when a run ends, which is no fault either.
-    const hasFailed = aborted && reason !== RELIEVED && await redis.exists(keys.opened);
+    const hasFailed = aborted && reason !== RELEASED && await redis.exists(keys.opened);
     const refusal = hasFailed ? this.#mask(messageOf(reason)) : undefined;
     await (refusal ? this.#beat(refusal) : redis.hdel(keys.workers, this.#id));
     return refusal;

@@ -1,6 +1,6 @@
 // What an agent may ask, spelled once for the plain commands and the MCP tools.
 import * as z from 'zod';
-import type { Desk } from './session.ts';
+import type { ServeSession } from './session.ts';
 
 const task = z.string().describe("The task's id");
 
@@ -12,25 +12,25 @@ export interface Arguments {
 interface Action {
   description: string;
   input: z.ZodObject;
-  act(desk: Desk, given: Arguments): Promise<object>;
+  act(session: ServeSession, given: Arguments): Promise<object>;
 }
 
 export const ACTIONS: Record<string, Action> = {
   tasks: {
     description: 'List the tasks, each with its prompt.',
     input: z.object({}),
-    act: (desk) => desk.tasks(),
+    act: (session) => session.tasks(),
   },
   submit: {
     description: "Give a task's one-shot answer. It is locked at once and cannot change.",
     input: z.object({ task, answer: z.string() }),
-    act: (desk, { task, answer }) => desk.submit(task!, answer!),
+    act: (session, { task, answer }) => session.submit(task!, answer!),
   },
   lock: {
     description:
       'Give up the one-shot answers that are still lacking, so that feedback can start. They count as empty.',
     input: z.object({}),
-    act: (desk) => desk.close(false),
+    act: (session) => session.close(false),
   },
   feedback: {
     description: "Get the validator's diagnostics, once every one-shot answer is locked. Rounds are limited.",
@@ -38,19 +38,24 @@ export const ACTIONS: Record<string, Action> = {
       task,
       answer: z.string().optional().describe('A revision to check; by default the one-shot answer'),
     }),
-    act: (desk, { task, answer }) => desk.feedback(task!, answer),
+    act: (session, { task, answer }) => session.feedback(task!, answer),
   },
   final: {
     description: "Give a task's final answer. Every task that has feedback needs one.",
     input: z.object({ task, answer: z.string().optional().describe('By default the one-shot answer stands') }),
-    act: (desk, { task, answer }) => desk.final(task!, answer),
+    act: (session, { task, answer }) => session.final(task!, answer),
   },
   finish: {
     description: 'End the study. Every answer that is still lacking, one-shot or final, counts as empty.',
     input: z.object({}),
-    act: (desk) => desk.close(true),
+    act: (session) => session.close(true),
   },
 };
 
-export const perform = (desk: Desk, name: string, given: Arguments): Promise<object> =>
-  desk.logged(name, given.task, () => ACTIONS[name].act(desk, given));
+/** Listing the tasks changes nothing, so it is the one call that is not logged. */
+export const isReading = (name: string): boolean => name === 'tasks';
+
+export function perform(session: ServeSession, name: string, given: Arguments): Promise<object> {
+  const act = (): Promise<object> => ACTIONS[name].act(session, given);
+  return isReading(name) ? act() : session.logged(name, given.task, act);
+}

@@ -1,5 +1,14 @@
+import { openingMessages } from '../../generators/prompt.ts';
+import type { Host } from '../../host/host.ts';
 import { type Arm, type Plan, supports, type Task, taskOf } from '../../records/plan.ts';
-import type { ContextRun, Feedback, Row, RowsRecord, TrialId } from '../../records/rows.ts';
+import {
+  type ContextRun,
+  type Feedback,
+  type Row,
+  type RowsRecord,
+  type TrialId,
+  trialKey,
+} from '../../records/rows.ts';
 
 /** One task as an outside agent sees it: a one-shot trial, and the loop that goes on from it. */
 export interface Assignment {
@@ -12,6 +21,11 @@ export interface Assignment {
   locked?: Row;
   shown: { answer: string; feedback: Feedback }[];
   isFinal: boolean;
+}
+
+export interface Status {
+  phase: 'one-shot' | 'feedback' | 'finished';
+  unanswered: number;
 }
 
 /** The tasks of a served run, and how far each has come by the run's records. */
@@ -48,11 +62,31 @@ export class Assignments {
           isFinal: false,
         };
         this.byId.set(assignment.id, assignment);
-        for (const id of trials) this.#byTrial.set(keyOf(id), assignment);
+        for (const id of trials) this.#byTrial.set(trialKey(id), assignment);
         this.unlocked++;
         if (loop) this.unfinished++;
       }
     }
+  }
+
+  status(): Status {
+    const { unlocked, unfinished } = this;
+    return { phase: unlocked ? 'one-shot' : unfinished ? 'feedback' : 'finished', unanswered: unlocked || unfinished };
+  }
+
+  /** Whether a prompt still lacks the output of its context commands. */
+  get lackContext(): boolean {
+    return [...this.byId.values()].some(({ arm, context }) => arm.context.length && !context);
+  }
+
+  /** The tasks as the agent is shown them. */
+  list({ design, blobs }: Host): object {
+    const tasks = [...this.byId.values()].map(({ id, arm, task, context, locked, loop, shown, isFinal }) => {
+      const [prompt, system] = openingMessages(design, blobs, arm, task, context).reverse();
+      const rounds = loop && { roundsLeft: loop.loop!.maxRounds - shown.length, final: isFinal };
+      return { id, system: system?.content, prompt: prompt.content, locked: locked?.answer, ...rounds };
+    });
+    return { ...this.status(), tasks };
   }
 
   see = (record: RowsRecord): void => {
@@ -67,7 +101,7 @@ export class Assignments {
       if (shown) assignment?.shown.push(shown);
       return;
     }
-    const assignment = this.#byTrial.get(keyOf(record));
+    const assignment = this.#byTrial.get(trialKey(record));
     if (!assignment || record.type !== 'row') return;
     if (record.arm === assignment.arm.name) {
       assignment.locked = record;
@@ -78,5 +112,3 @@ export class Assignments {
     }
   };
 }
-
-const keyOf = (id: TrialId): string => JSON.stringify([id.case, id.arm, id.repeat]);

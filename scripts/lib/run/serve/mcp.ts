@@ -1,28 +1,28 @@
 import { once } from 'node:events';
-import type { Terminal } from '../../cli/command.ts';
+import type { Readable } from 'node:stream';
 import { EXIT, messageOf, UserError } from '../../errors.ts';
-import { ACTIONS, type Arguments, perform } from './actions.ts';
-import type { Desk } from './session.ts';
-import type { Office } from './served-run.ts';
+import { ACTIONS, type Arguments, isReading, perform } from './actions.ts';
+import type { ServedRun } from './served-run.ts';
+import type { ServeSession } from './session.ts';
 
 /** Reopening the rows for every call would take time in the square of their number. */
 const KEEP_OPEN_MS = 100;
 
 interface Call {
-  work(desk: Desk): Promise<object>;
+  work(session: ServeSession): Promise<object>;
   resolve(result: object): void;
   reject(error: unknown): void;
 }
 
-/** Takes calls one at a time, keeping the desk open for as long as they keep coming. */
-class Line {
-  readonly #office: Office;
+/** Takes calls one at a time, keeping the session open for as long as they keep coming. */
+class CallQueue {
+  readonly #served: ServedRun;
   readonly #calls: Call[] = [];
   #wake = (): void => {};
   serving?: Promise<void>;
 
-  constructor(office: Office) {
-    this.#office = office;
+  constructor(served: ServedRun) {
+    this.#served = served;
   }
 
   join(work: Call['work']): Promise<object> {
@@ -44,8 +44,8 @@ class Line {
 
   async #serve(): Promise<void> {
     while (this.#calls.length) {
-      await this.#office.withDesk(async (desk) => {
-        for (let call; (call = await this.#next());) await call.work(desk).then(call.resolve, call.reject);
+      await this.#served.withSession(async (session) => {
+        for (let call; (call = await this.#next());) await call.work(session).then(call.resolve, call.reject);
       }).catch((error) => this.#calls.splice(0).forEach(({ reject }) => reject(error)));
     }
     this.serving = undefined;
@@ -53,13 +53,16 @@ class Line {
 }
 
 /** Serves the actions as MCP tools until the client leaves. */
-export async function serveMcp(office: Office, { io, say }: Terminal): Promise<void> {
+export async function serveMcp(served: ServedRun, stdin: Readable, say: (text: string) => void): Promise<void> {
   const { McpServer, serveStdio } = await import('../../parts/mcp-server.ts');
-  const line = new Line(office);
+  const calls = new CallQueue(served);
   const tool = (name: string) => async (given: unknown) => {
     const text = (value: string) => [{ type: 'text' as const, text: value }];
     try {
-      return { content: text(JSON.stringify(await line.join((desk) => perform(desk, name, given as Arguments)))) };
+      const result = isReading(name) && !calls.serving
+        ? served.tasks()
+        : calls.join((session) => perform(session, name, given as Arguments));
+      return { content: text(JSON.stringify(await result)) };
     } catch (error) {
       // Only a refusal is meant for the agent. Anything else could name the study's files.
       if (error instanceof UserError && error.exitCode === EXIT.input) {
@@ -78,6 +81,6 @@ export async function serveMcp(office: Office, { io, say }: Terminal): Promise<v
     }
     return server;
   });
-  await once(io.stdin, 'end');
-  await line.serving;
+  await once(stdin, 'end');
+  await calls.serving;
 }

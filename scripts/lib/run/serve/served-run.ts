@@ -1,57 +1,69 @@
 import { badInput } from '../../errors.ts';
+import { isServed } from '../../generators/generator.ts';
+import type { Host } from '../../host/host.ts';
+import { withRunLock } from '../../host/lock.ts';
 import type { RunFolder } from '../../records/folder.ts';
 import type { Arm, Frozen } from '../../records/plan.ts';
-import { refuseDrift } from '../preflight.ts';
-import { openValidator, type Validator } from '../../validators/command.ts';
-import { Ledger } from '../row-log.ts';
-import { Site } from '../../host/host.ts';
+import type { Validator } from '../../validators/types.ts';
+import { openValidator } from '../../validators/validator.ts';
+import { hostOf, refuseDrift, type Replan } from '../preflight.ts';
+import { RowLog } from '../row-log.ts';
 import { type Assignment, Assignments } from './assignments.ts';
-import { Desk } from './session.ts';
+import { ServeSession } from './session.ts';
 
 /** An agent's commands may overlap, so each waits its turn. */
-const PATIENCE_MS = 60_000;
+const MAX_WAIT_MS = 60_000;
 
-/** Opens a run for serving. The rows are locked only while a desk is open, and sealed again after. */
-export class Office {
+/** Opens a run for serving. The rows are locked only while a session is open, and sealed again after. */
+export class ServedRun {
   readonly #folder: RunFolder;
   readonly #frozen: Frozen;
-  readonly #site: Site;
+  readonly #host: Host;
+  readonly #replan: Replan;
   readonly #validators = new Map<Arm, Promise<Validator>>();
 
-  constructor(folder: RunFolder) {
+  constructor(folder: RunFolder, replan: Replan) {
+    this.#replan = replan;
     this.#folder = folder;
     this.#frozen = folder.readPlan();
     const { plan } = this.#frozen;
-    if (plan.imported || plan.arms[0].generator.type !== 'external') {
+    if (plan.imported || !isServed(plan.arms[0])) {
       throw badInput(
         `the generator of ${folder.dir} is not {type: external}; \`armslength run\` carries out this plan`,
       );
     }
-    this.#site = new Site(plan, folder.blobs, folder.studyDir());
+    this.#host = hostOf(folder, plan);
   }
 
   #validatorOf = ({ loop }: Assignment): Promise<Validator> => {
-    if (!this.#validators.has(loop!)) this.#validators.set(loop!, openValidator(this.#site, loop!));
+    if (!this.#validators.has(loop!)) this.#validators.set(loop!, openValidator(this.#host, loop!));
     return this.#validators.get(loop!)!;
   };
 
-  withDesk<T>(work: (desk: Desk) => Promise<T>): Promise<T> {
-    return this.#folder.locked(async () => {
-      await refuseDrift(this.#site, this.#frozen.plan);
+  /** Lists the tasks. It takes no lock and writes nothing, unless context commands have yet to run. */
+  async tasks(): Promise<object> {
+    const tasks = new Assignments(this.#frozen.plan);
+    if (this.#folder.has('rows.jsonl')) await (await this.#folder.readRows(this.#frozen)).each(tasks.see);
+    return tasks.lackContext ? this.withSession((session) => session.tasks()) : tasks.list(this.#host);
+  }
+
+  withSession<T>(work: (session: ServeSession) => Promise<T>): Promise<T> {
+    return withRunLock(this.#folder, async () => {
+      await refuseDrift(this.#host, this.#frozen.plan, this.#replan);
       const tasks = new Assignments(this.#frozen.plan);
-      const ledger = await Ledger.open(this.#folder, this.#frozen, () => {}, tasks.see), { roster } = ledger;
+      const rowLog = await RowLog.open(this.#folder, this.#frozen, () => {}, tasks.see), { trialIndex } = rowLog;
       try {
-        const desk = new Desk(this.#site, ledger, tasks, this.#validatorOf);
+        const session = new ServeSession(this.#host, rowLog, tasks, this.#validatorOf);
         for (const id of tasks.unsupported) {
-          if (!roster.isSettled(roster.find(id)!)) {
-            ledger.record({ type: 'row', ...id, answer: '', ended: 'unsupported' });
+          if (!trialIndex.isSettled(trialIndex.find(id)!)) {
+            rowLog.record({ type: 'row', ...id, answer: '', ended: 'unsupported' });
           }
         }
-        return await work(desk);
+        return await work(session);
       } finally {
-        await ledger.seal();
+        await rowLog.seal();
       }
-    }, PATIENCE_MS);
+    }, MAX_WAIT_MS);
   }
 
   async close(): Promise<void> {

@@ -1,45 +1,49 @@
 // The protocol by which an outside agent answers a study: one-shot answers, then feedback, then final answers.
 import { badInput, incomplete, messageOf, UserError } from '../../errors.ts';
 import { readCited, unfenced } from '../../generators/reply.ts';
-import { CallFailure } from '../../generators/types.ts';
+import { CallFailure } from '../../host/call-failure.ts';
+import type { Host } from '../../host/host.ts';
 import { LIMITS, mebibytes } from '../../limits.ts';
 import { sha256 } from '../../records/canonical.ts';
-import type { ContextRun, Feedback, Row } from '../../records/rows.ts';
+import type { ContextRun, Feedback, Note, Row } from '../../records/rows.ts';
 import { meter } from '../../records/spend.ts';
-import { gatherContext } from '../context.ts';
-import type { Validator } from '../../validators/command.ts';
-import type { Ledger } from '../row-log.ts';
-import { openingMessages } from '../../generators/prompt.ts';
-import type { Site } from '../../host/host.ts';
+import type { Validator } from '../../validators/types.ts';
 import { count, quoted, suggest } from '../../words.ts';
-import type { Assignment, Assignments } from './assignments.ts';
+import { gatherContext } from '../context.ts';
+import type { RowLog } from '../row-log.ts';
+import type { Assignment, Assignments, Status } from './assignments.ts';
 
 const ISOLATION =
   'An outside agent answered through `serve`. Enforced: it was shown no key, verdict or arm name, got no ' +
   'feedback until every one-shot answer was locked, and could not change a locked answer. Not enforced: what else it ' +
   'could read or run, the study and run folders included, and that it kept one task from informing another.';
 
-export class Desk {
-  readonly #site: Site;
-  readonly #ledger: Ledger;
+export class ServeSession {
+  readonly #host: Host;
+  readonly #rowLog: RowLog;
   readonly #tasks: Assignments;
   readonly #validatorOf: (task: Assignment) => Promise<Validator>;
 
-  constructor(site: Site, ledger: Ledger, tasks: Assignments, validatorOf: (task: Assignment) => Promise<Validator>) {
-    this.#site = site;
-    this.#ledger = ledger;
+  constructor(host: Host, rowLog: RowLog, tasks: Assignments, validatorOf: (task: Assignment) => Promise<Validator>) {
+    this.#host = host;
+    this.#rowLog = rowLog;
     this.#tasks = tasks;
     this.#validatorOf = validatorOf;
-    if (!ledger.notes.length) ledger.note('limit', ISOLATION);
   }
 
-  /** Makes one call, and logs it whether it is granted or refused. */
+  #log(text: string, data?: Note['data']): void {
+    if (!this.#rowLog.notes.length) this.#rowLog.note('limit', ISOLATION);
+    this.#rowLog.note('log', text, data);
+  }
+
+  /** Makes one call, and logs it whether it is granted or refused. A finished run grants none, and stays as it is. */
   async logged<T>(call: string, id: string | undefined, work: () => T | Promise<T>): Promise<T> {
-    this.#ledger.note('log', `serve ${call}`, { call, task: id });
+    if (this.#tasks.status().phase === 'finished') return await work();
+    this.#log(`serve ${call}`, { call, task: id });
     try {
       return await work();
     } catch (error) {
-      if (error instanceof UserError) this.#ledger.note('log', `refused: ${error.message}`);
+      if (error instanceof UserError) this.#log(`refused: ${error.message}`);
       throw error;
     }
   }
@@ -56,45 +60,32 @@ export class Desk {
   /** Context commands run once, when their task is first shown. */
   async #contextOf(task: Assignment): Promise<ContextRun[] | undefined> {
     if (task.context || !task.arm.context.length) return task.context;
-    const { runs, error } = await gatherContext(this.#site, task.arm, task.task, (text) => this.#site.blobs.put(text));
+    const { runs, error } = await gatherContext(this.#host, task.arm, task.task, (text) => this.#host.blobs.put(text));
     if (error) throw incomplete(`task ${quoted(task.id)} cannot be shown: ${error}`);
-    this.#ledger.note('log', 'context gathered', { task: task.id, context: runs });
+    this.#log('context gathered', { task: task.id, context: runs });
     return runs;
   }
 
-  status(): { phase: 'one-shot' | 'feedback' | 'finished'; unanswered: number } {
-    const { unlocked, unfinished } = this.#tasks;
-    return { phase: unlocked ? 'one-shot' : unfinished ? 'feedback' : 'finished', unanswered: unlocked || unfinished };
-  }
+  status = (): Status => this.#tasks.status();
 
+  /** Lists the tasks, after running the context commands that their prompts still lack. */
   async tasks(): Promise<object> {
-    const { design, blobs } = this.#site, tasks = [];
-    for (const task of this.#tasks.byId.values()) {
-      const [prompt, system] = openingMessages(design, blobs, task.arm, task.task, await this.#contextOf(task))
-        .reverse();
-      const loop = task.loop && { roundsLeft: task.loop.loop!.maxRounds - task.shown.length, final: task.isFinal };
-      tasks.push({
-        id: task.id,
-        system: system?.content,
-        prompt: prompt.content,
-        locked: task.locked?.answer,
-        ...loop,
-      });
-    }
-    return { ...this.status(), tasks };
+    for (const task of this.#tasks.byId.values()) await this.#contextOf(task);
+    return this.#tasks.list(this.#host);
   }
 
   #reply(text: string): Pick<Row, 'answer' | 'evidence'> {
-    const masked = this.#site.mask(text);
-    return this.#site.design.cite ? readCited(masked) : { answer: masked };
+    const masked = this.#host.mask(text);
+    return this.#host.design.cite ? readCited(masked) : { answer: masked };
   }
 
   async submit(id: string, answer: string): Promise<object> {
-    const task = this.#find(id, answer), context = await this.#contextOf(task);
+    const task = this.#find(id, answer);
     if (task.locked) throw badInput(`the one-shot answer to ${quoted(id)} is locked and cannot change`);
+    const context = await this.#contextOf(task);
     const spend = { ...(answer && meter()), contextCalls: context?.length };
     const blobs = context?.map(({ output }) => output);
-    this.#ledger.record({ type: 'row', ...task.trial, ...this.#reply(answer), context, blobs, spend });
+    this.#rowLog.record({ type: 'row', ...task.trial, ...this.#reply(answer), context, blobs, spend });
     return { task: id, locked: sha256(task.locked!.answer), ...this.status() };
   }
 
@@ -114,13 +105,13 @@ export class Desk {
 
   /** The validator's own failure could quote anything, so it goes to the log and not to the agent. */
   async #validate(task: Assignment, answer: string): Promise<Feedback> {
-    await this.#ledger.synced();
+    await this.#rowLog.synced();
     try {
       return task.shown.find((round) => round.answer === answer)?.feedback ??
         await (await this.#validatorOf(task)).validate({ answer }, task.task);
     } catch (error) {
       if (!(error instanceof CallFailure)) throw error;
-      this.#ledger.note('log', messageOf(error));
+      this.#log(messageOf(error));
       throw incomplete("the validator failed; the reason is in the run's rows.jsonl");
     }
   }
@@ -132,7 +123,7 @@ export class Desk {
     }
     const { answer } = candidate === undefined ? task.locked! : this.#reply(candidate);
     const feedback = await this.#validate(task, answer);
-    this.#ledger.note('log', 'feedback shown', { task: id, shown: { answer, feedback } });
+    this.#log('feedback shown', { task: id, shown: { answer, feedback } });
     return { task: id, ...feedback, roundsLeft: maxRounds - task.shown.length };
   }
 
@@ -149,7 +140,7 @@ export class Desk {
     if (rounds[0]?.answer !== locked.answer) rounds.unshift(await unshown(locked.answer));
     if (unfenced(rounds.at(-1)!.answer) !== unfenced(answer)) rounds.push(await unshown(answer));
     const trial = { ...task.trial, arm: task.loop!.name }, spend = answer ? meter() : undefined;
-    this.#ledger.record({ type: 'row', ...trial, answer, evidence, rounds, locked: sha256(locked.answer), spend });
+    this.#rowLog.record({ type: 'row', ...trial, answer, evidence, rounds, locked: sha256(locked.answer), spend });
     return { task: id, ...this.status() };
   }
 
@@ -164,7 +155,8 @@ export class Desk {
 
   /** What the person in charge knows of the agent or its isolation. The report repeats it. */
   note(text: string): object {
-    this.#ledger.note('limit', `Stated by whoever served the run: ${text}`);
+    this.#log('serve note');
+    this.#rowLog.note('limit', `Stated by whoever served the run: ${text}`);
     return this.status();
   }
 }

@@ -1,5 +1,5 @@
 import { seeded } from '../../../random.ts';
-import { compare, type Comparison, type Design, type Differences } from '../compare.ts';
+import { compare, type Comparison, type Differences, type TestDesign } from '../compare.ts';
 import { Stopper } from '../stopping.ts';
 
 export type Random = () => number;
@@ -11,7 +11,7 @@ export type Arm = {
   start(place: number, random: Random): () => [number, number];
 };
 
-export type Setting = Design & {
+export type Setting = TestDesign & {
   cases: number;
   arms: Arm[];
   /** The chance that a row goes unscored, given its score and whose it is. */

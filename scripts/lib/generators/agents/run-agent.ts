@@ -1,0 +1,162 @@
+// An untrusted agent, at work in a sandbox.
+import { CallFailure } from '../../host/call-failure.ts';
+import { type Host, requireKey } from '../../host/host.ts';
+import type { Finished } from '../../host/process.ts';
+import { canonical } from '../../records/canonical.ts';
+import { readChanges } from '../../records/changes.ts';
+import { type Arm, filesFor } from '../../records/plan.ts';
+import type { Reply } from '../../records/rows.ts';
+import { addSpend, type Spend } from '../../records/spend.ts';
+import { Relay } from '../../sandbox/relay.ts';
+import { Sandbox, type SandboxSession } from '../../sandbox/sandbox.ts';
+import { changesIn, rebuild, TooLarge } from '../../sandbox/workspace.ts';
+import { clip } from '../../words.ts';
+import type { Answered, Generator, Message, Request } from '../types.ts';
+import { restoreSession, saveSession } from './session.ts';
+import { confirmPrograms, markersOf, type TreatmentMarker } from './treatment.ts';
+import type { AgentResult, Driver, Turn } from './types.ts';
+
+export interface Agent {
+  driver: Driver;
+  command: string[];
+  model?: string;
+  baseUrl?: string;
+  keyVariable?: string;
+  /** The study's files that it may read. */
+  pins: string[];
+}
+
+/** The trials under way, whose spend the budget does not know of yet. */
+const live = new Set<Relay>();
+
+/** Each trial has one call reserved already. */
+const unrecorded = (asking: Relay): Spend =>
+  [...live].reduce<Spend>((sum, relay) => {
+    const calls = Math.max(0, (relay.spend.calls ?? 0) - Number(relay !== asking));
+    return addSpend(sum, { ...relay.spend, calls });
+  }, {});
+
+function endpointOf({ driver, baseUrl, keyVariable }: Agent): { url: string; key?: string } | undefined {
+  const url = driver.endpoint(baseUrl);
+  return url === undefined ? undefined : { url, key: keyVariable && requireKey(keyVariable) };
+}
+
+/** A conversation for an agent that has no session to go on with. */
+const asText = (messages: Message[]): string =>
+  messages.map(({ role, content }) => role === 'assistant' ? `Your answer was:\n${content}` : content).join('\n\n');
+
+/** How the agent's turn ended, if not with an answer. What was not its doing is thrown. */
+function endingOf(finished: Finished, result: AgentResult, relay: Relay, lacking?: string): Reply['ended'] {
+  const { failure, ended } = relay.last;
+  if (relay.isSpent) throw new CallFailure('fatal', 'the budget ran out during a trial; raise it with --budget');
+  const isTimeout = finished.fault === 'timeout';
+  // A plain command may print an API's error as its answer, and still exit with 0.
+  if (failure && (result.failure || !result.session)) throw failure;
+  if (isTimeout && relay.spend.calls && !relay.hasAnswered) {
+    throw new CallFailure('silent', 'the model never replied');
+  }
+  if (lacking) throw new CallFailure('error', `${lacking} did not reach the agent's model, so the arm was not applied`);
+  if (isTimeout) return 'timeout';
+  if (finished.fault === 'oversized' || result.hitLimit) return 'cutoff';
+  if (!result.failure || ended) return result.failure && ended || undefined;
+  throw new CallFailure('error', `the agent ${clip(result.failure, 1200)}`);
+}
+
+export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Generator> {
+  const { design, blobs, mask } = host, { driver } = agent;
+  const endpoint = endpointOf(agent), hosts = design.sandbox?.hosts ?? [];
+  const mayResume = Boolean(arm.loop) || design.arms.some(({ loop }) => loop?.from === arm.name);
+  // Refuses files that this agent would ignore, before any call.
+  markersOf(host, arm, driver, arm.files ? design.trees[arm.files] : {});
+  const commands = [agent.command, ...Object.values(arm.mcp).map(({ command }) => command)];
+  const sandbox = await Sandbox.open(host, { commands, tools: arm.tools, code: agent.pins, blind: true });
+  await confirmPrograms(host, arm, sandbox, driver.program && agent.command[0]).catch((error) =>
+    sandbox.close().then(() => Promise.reject(error))
+  );
+
+  async function work(
+    session: SandboxSession,
+    { task, messages, previous }: Request,
+    relay: Relay,
+  ): Promise<[Finished, AgentResult]> {
+    const origin = endpoint || hosts.length ? await session.listen(relay.server) : undefined;
+    const proxy = hosts.length ? { http_proxy: origin!, https_proxy: origin!, no_proxy: '127.0.0.1,localhost' } : {};
+    const proxies = Object.entries(proxy).flatMap(([name, value]) => [[name, value], [name.toUpperCase(), value]]);
+    const system = driver.takesSystem && messages[0].role === 'system' ? messages[0].content : undefined;
+    const turn: Turn = {
+      sandbox: session,
+      command: session.argv(agent.command, task),
+      model: agent.model,
+      system,
+      mcp: Object.fromEntries(
+        Object.entries(arm.mcp).map(([name, server]) => {
+          const [command, ...args] = session.argv(server.command, task);
+          return [name, { command, args }];
+        }),
+      ),
+      origin: endpoint && origin,
+      token: relay.token,
+      resume: restoreSession(session, driver, previous?.state, host),
+      passed: [...design.env, ...proxies.map(([name]) => name), 'ARMSLENGTH_CLOCK', 'SOURCE_DATE_EPOCH'],
+    };
+    const { argv, env } = driver.start(turn);
+    const finished = await session.run(argv, {
+      env: { ...Object.fromEntries(proxies), ...env },
+      stdin: asText(messages.slice(turn.resume ? -1 : system ? 1 : 0)),
+      maxBytes: driver.maxOutputBytes,
+    }).finally(() => relay.close());
+    return [finished, driver.read(finished, turn)];
+  }
+
+  async function attempt(
+    session: SandboxSession,
+    request: Request,
+    relay: Relay,
+    awaited: Set<TreatmentMarker>,
+  ): Promise<Answered> {
+    const { task, previous, store } = request, base = filesFor(design, arm, task);
+    rebuild({ base, changes: readChanges(blobs, previous?.changes) }, blobs, session.workspace, design.clock);
+    const [finished, result] = await work(session, request, relay);
+    const spend: Spend = { ...relay.spend, toolCalls: result.uses?.length };
+    if (!arm.prices && result.costUsd !== undefined) {
+      Object.assign(spend, { costUsd: result.costUsd, callsWithoutCost: undefined });
+    }
+    const lacking = result.lacking ?? (relay.spend.calls ? [...awaited][0]?.what : undefined);
+    const uses = result.uses?.map((use) =>
+      mask({ ...use, input: session.scrub(use.input), output: session.scrub(use.output) })
+    );
+    const reply: Answered = { answer: result.answer, model: relay.model, spend };
+    try {
+      reply.ended = endingOf(finished, result, relay, lacking);
+      reply.transcript = uses && store(JSON.stringify(uses));
+      const changes = changesIn(session.workspace, base, mask, store);
+      reply.changes = changes.length ? store(canonical(changes)) : undefined;
+      if (mayResume && result.session) reply.state = saveSession(session, driver, result.session, mask, store);
+      return reply;
+    } catch (error) {
+      if (error instanceof TooLarge) return { ...reply, ended: 'cutoff' };
+      if (!(error instanceof CallFailure)) throw error;
+      throw new CallFailure(error.kind, session.scrub(error.message), { waitMs: error.waitMs, spend });
+    }
+  }
+
+  return {
+    generate(request) {
+      const awaited = new Set(
+        request.previous ? [] : markersOf(host, arm, driver, filesFor(design, arm, request.task)),
+      );
+      const relay: Relay = new Relay({
+        endpoint,
+        hosts,
+        mask,
+        prices: arm.prices,
+        affords: () => request.affords(unrecorded(relay)),
+        onRequest: (body) =>
+          awaited.forEach((marker) => marker.texts.some((text) => body.includes(text)) && awaited.delete(marker)),
+      });
+      live.add(relay);
+      return sandbox.enter((session) => attempt(session, request, relay, awaited)).finally(() => live.delete(relay));
+    },
+    close: sandbox.close,
+  };
+}

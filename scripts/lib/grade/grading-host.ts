@@ -1,0 +1,30 @@
+// Grading needs only the graders. The generators' files and the tools under test may be changed or long gone by now.
+import { keyVariablesOf } from '../generators/generator.ts';
+import { factsOf } from '../graders/grader.ts';
+import { DriftGuard } from '../host/drift.ts';
+import { Host } from '../host/host.ts';
+import type { Blobs } from '../records/blobs.ts';
+import { namedBy, only } from '../records/command-words.ts';
+import type { Plan } from '../records/plan.ts';
+import { namesIn } from '../records/template.ts';
+
+export function gradingHost(plan: Plan, blobs: Blobs, studyDir?: string): Host {
+  const { pins, arms, cases } = plan, graders = factsOf(plan.graders);
+  const byGraders = namedBy(plan.graders), byArms = namedBy(arms);
+  const variables = graders.flatMap(({ templates }) => templates.flatMap(namesIn));
+  const tools = arms.flatMap((arm) => Object.values(only(arm.tools, (tool) => variables.includes(`tools.${tool}`))));
+  const guarded = {
+    ...pins,
+    code: only(pins.code, (name, hash) => byGraders.has(name) || !(byArms.has(name) || byArms.has(hash))),
+    programs: only(pins.programs, (name) => byGraders.has(name) || tools.includes(name)),
+  };
+  // A file that only `pins` lists may be a grader's. If one has changed, the run's own copy of the code is used.
+  const listed = only(guarded.code, (name) => !byGraders.has(name));
+  const isAsPlanned = studyDir !== undefined && new DriftGuard(pins, studyDir).areUnchanged(listed);
+  return new Host(plan, blobs, {
+    studyDir: isAsPlanned ? studyDir : undefined,
+    keyVariables: [...keyVariablesOf(arms), ...graders.flatMap(({ keyVariable }) => keyVariable ?? [])],
+    cases,
+    guarded,
+  });
+}

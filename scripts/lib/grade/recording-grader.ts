@@ -1,0 +1,128 @@
+// One grader, wrapped so that a result which cannot be had again for free is recorded once and then stands.
+import { tampered } from '../errors.ts';
+import { graderOf, gradingMethods } from '../graders/grader.ts';
+import type { Graded, Grader, GraderContext, GraderFacts } from '../graders/types.ts';
+import type { Amendment } from '../records/amendment.ts';
+import { canonical, sha256 } from '../records/canonical.ts';
+import { type Grade, GraderResult, scoreOf } from '../records/grades.ts';
+import type { RecordedResult } from '../records/judgements.ts';
+import { RESTORE } from '../records/parse.ts';
+import type { Arm, Case, Plan } from '../records/plan.ts';
+import { describeTrial, type Row } from '../records/rows.ts';
+import { checkMethod } from '../records/versions.ts';
+import type { JudgementLog } from './judgement-log.ts';
+
+export interface GradingOptions {
+  /** Grade other than as planned. */
+  amendment?: Amendment;
+  /** Use nothing but the run folder, write nothing and make no call. */
+  offline?: boolean;
+  /** While offline, also run each recorded result's program again, and require the same score. */
+  exec?: boolean;
+  /** Ask a judge again where its recorded reply holds no verdict. */
+  rejudge?: boolean;
+  /** Sees each recorded result that is used as it stands. */
+  onReuse?(recorded: RecordedResult): void;
+}
+
+/** The grader's own outcome, before the rules on citations and stale answers were applied to it. */
+const OWN_OUTCOMES: Partial<Record<Grade['outcome'], GraderResult['outcome']>> = {
+  correct: 'correct',
+  uncited: 'correct',
+  wrong: 'wrong',
+  stale: 'wrong',
+  ungradable: 'ungradable',
+};
+
+export class RecordingGrader {
+  readonly name: string;
+  readonly required: boolean;
+  readonly facts: GraderFacts;
+  /** This release's method, and the one that the plan pins. */
+  readonly method: string;
+  readonly #planned: string;
+  readonly #hash: string;
+  readonly #log: JudgementLog;
+  readonly #options: GradingOptions;
+  readonly #host: GraderContext['host'];
+  /** By whether it is offline. */
+  readonly #opened = new Map<boolean, Grader>();
+
+  /** `plan` is as amended, and `at` is the grader's position in it. */
+  constructor(plan: Plan, at: number, log: JudgementLog, host: GraderContext['host'], options: GradingOptions) {
+    const grader = plan.graders[at];
+    this.name = grader.name;
+    this.required = grader.required;
+    this.facts = graderOf(grader.settings);
+    this.method = gradingMethods(plan)[at];
+    this.#planned = options.amendment ? this.method : plan.methods.graders[at];
+    this.#hash = sha256(canonical([grader, options.amendment ?? null]));
+    this.#log = log;
+    this.#host = host;
+    this.#options = options;
+  }
+
+  #grader(offline = false): Grader {
+    if (!this.#opened.has(offline)) {
+      const { rejudge } = this.#options;
+      this.#opened.set(offline, this.facts.open({ host: this.#host, judgements: this.#log, offline, rejudge }));
+    }
+    return this.#opened.get(offline)!;
+  }
+
+  /** Takes over this grader's part of an earlier grade. */
+  adopt(grade: Grade): void {
+    const own = grade.results?.[this.name] ?? grade, outcome = OWN_OUTCOMES[own.outcome];
+    if (!outcome) return;
+    const { method = this.#planned, ...result } = GraderResult.parse({ ...own, outcome });
+    const { case: id, arm, repeat } = grade;
+    this.#log.adopt({ type: 'result', case: id, arm, repeat, grader: this.#hash, method, result });
+  }
+
+  #stands({ method, result }: RecordedResult): boolean {
+    if (result.outcome === 'ungradable' && !this.#options.offline) return false;
+    if (method === this.method) return !this.facts.isRepeatable(result);
+    checkMethod(method, this.method, 'judgements.jsonl');
+    return this.#planned !== this.method;
+  }
+
+  #labelled = (result: GraderResult, method = this.method): GraderResult =>
+    method === this.#planned ? result : { ...result, method };
+
+  async #confirm({ result }: RecordedResult, row: Row, kase: Case, arm: Arm): Promise<GraderResult> {
+    const again = await this.#grader().grade(row, kase, arm);
+    if (again.outcome === result.outcome && Object.is(scoreOf(again), scoreOf(result))) return this.#labelled(result);
+    const found = `"${again.outcome}"${again.detail ? ` (${again.detail})` : ''}`;
+    throw tampered(
+      `${describeTrial(row)}: its grader now gives ${found}, where "${result.outcome}" is recorded; ` +
+        `the grader is flaky or the record was changed`,
+    );
+  }
+
+  async #record(grading: Promise<Graded>, { case: id, arm, repeat }: Row): Promise<GraderResult> {
+    const { effect: _, ...result } = await grading, { method } = this;
+    if (!this.facts.isRepeatable(result)) {
+      await this.#log.recordResult({ type: 'result', case: id, arm, repeat, grader: this.#hash, method, result });
+    }
+    return this.#labelled(result);
+  }
+
+  grade(row: Row, kase: Case, arm: Arm): GraderResult | Promise<GraderResult> {
+    const { offline, exec, onReuse } = this.#options, recorded = this.#log.findResult(this.#hash, row);
+    if (recorded && this.#stands(recorded)) {
+      if (exec && recorded.method === this.method) return this.#confirm(recorded, row, kase, arm);
+      onReuse?.(recorded);
+      return this.#labelled(recorded.result, recorded.method);
+    }
+    if (offline && this.facts.runsProgram) {
+      throw tampered(`judgements.jsonl has no result for ${describeTrial(row)}; ${RESTORE}`);
+    }
+    // A grader that answers at once runs nothing outside this process, so there is nothing to record.
+    const graded = this.#grader(offline).grade(row, kase, arm);
+    return graded instanceof Promise ? this.#record(graded, row) : this.#labelled(graded);
+  }
+
+  async close(): Promise<void> {
+    for (const grader of this.#opened.values()) await grader.close?.();
+  }
+}

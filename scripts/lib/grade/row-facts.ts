@@ -1,0 +1,30 @@
+// What a grade says of its row apart from the outcome: the tools' diagnostics, and what a loop changed.
+import { unfenced } from '../generators/reply.ts';
+import type { Blobs } from '../records/blobs.ts';
+import type { Grade } from '../records/grades.ts';
+import type { ContextRun, Row } from '../records/rows.ts';
+import { looksCrashed } from './diagnostics.ts';
+
+export function contextFacts(
+  runs: ContextRun[],
+  blobs: Blobs,
+  classify: (output: string) => string[],
+): Pick<Grade, 'diagnostics' | 'toolCrashed'> {
+  const outputs = runs.map(({ output }) => blobs.text(output)), counts = new Map<string, number>();
+  for (const name of outputs.flatMap(classify)) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return {
+    diagnostics: Object.fromEntries(counts),
+    toolCrashed: runs.some(({ exit }, at) => looksCrashed(exit, outputs[at])) || undefined,
+  };
+}
+
+export function loopFacts({ rounds = [], changes, answer }: Row): Pick<Grade, 'loop' | 'parsed'> {
+  // The feedback that counts is what was shown on answers that the generator then changed.
+  const shown = rounds.slice(0, -1).filter((round) => round.shown);
+  const codes = shown.flatMap(({ feedback }) => feedback.diagnostics.map(({ code }) => code));
+  const changed = rounds.length > 1 && (Boolean(changes) || unfenced(rounds[0].answer) !== unfenced(answer));
+  return {
+    loop: { changed, parsedBefore: rounds[0].feedback.ok, codes: [...new Set(codes)].sort() },
+    parsed: rounds.at(-1)!.feedback.ok,
+  };
+}

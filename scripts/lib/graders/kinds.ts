@@ -1,0 +1,7 @@
+// Every kind of grader. Each states its settings and its facts in its own file.
+export { command } from './command.ts';
+export { dom } from './dom.ts';
+export { exact } from './exact.ts';
+export { judge } from './judge.ts';
+export { number } from './number.ts';
+export { regex } from './regex.ts';

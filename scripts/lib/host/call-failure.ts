@@ -1,0 +1,58 @@
+// A call that gave no reply, and what to do about it.
+import type { IncomingHttpHeaders } from 'node:http';
+import { tryJson } from '../records/parse.ts';
+import type { Spend } from '../records/spend.ts';
+import { clip } from '../words.ts';
+
+/**
+ * - `transient`: try again. `limited`: try again, with fewer calls at once.
+ * - `error`, `malformed`: this trial fails. `fatal`: every trial would, so the run stops.
+ * - `silent`: as transient, but tried only a few times, since a slow reply may be billed each time.
+ * - `unreachable`: as transient, but fatal if the endpoint has never answered.
+ */
+export type FailureKind = 'transient' | 'limited' | 'silent' | 'unreachable' | 'error' | 'malformed' | 'fatal';
+
+/** A call that gave no reply, through no fault of the agent's. */
+export class CallFailure extends Error {
+  readonly kind: FailureKind;
+  readonly waitMs?: number;
+  readonly spend?: Spend;
+
+  constructor(kind: FailureKind, message: string, more: { waitMs?: number; spend?: Spend } = {}) {
+    super(message);
+    this.kind = kind;
+    this.waitMs = more.waitMs;
+    this.spend = more.spend;
+  }
+}
+
+const OUT_OF_CREDIT = /insufficient_quota|credit.balance|spend_limit|usage.limit|billing_error/i;
+const BAD_SETTING =
+  /model_not_found|unsupported_(parameter|value)|unknown_parameter|invalid.model|not a valid model|model.{0,80}(not found|does not exist)/i;
+const LONGEST_WAIT_MS = 10 * 60_000;
+
+function retryAfter(headers: IncomingHttpHeaders): number | undefined {
+  const given = headers['retry-after'] || 'none';
+  const waits = [Number(headers['retry-after-ms'] || NaN), Number(given) * 1000];
+  return [...waits, /[a-z]/i.test(given) ? Date.parse(given) - Date.now() : NaN].find((wait) => wait >= 0);
+}
+
+/** Sorts an API's error into what to do about it. */
+export function failureOf(status: number, text: string, headers: IncomingHttpHeaders = {}): CallFailure {
+  const error = (tryJson(text) as { error?: { message?: unknown } } | undefined)?.error;
+  const said = `HTTP ${status}: ${clip(typeof error?.message === 'string' ? error.message : text.trim(), 300)}`;
+  const fatal = (remedy: string): CallFailure => new CallFailure('fatal', `${said}; ${remedy}`);
+  if (status === 402 || OUT_OF_CREDIT.test(text)) return fatal('the account is out of credit or quota, so add some');
+  if (status === 401 || (status === 403 && !/moderat|flagged/i.test(text))) {
+    return fatal('check the key in the variable that apiKeyEnv names');
+  }
+  if (status < 400 || status === 404 || status === 405 || (status === 400 && BAD_SETTING.test(text))) {
+    return fatal("check the generator's model, baseUrl and settings");
+  }
+  const advice = headers['x-should-retry'];
+  const again = advice ? advice === 'true' : status >= 500 || [408, 409, 429].includes(status);
+  if (!again) return new CallFailure('error', said);
+  const waitMs = retryAfter(headers);
+  if (waitMs! > LONGEST_WAIT_MS) return fatal(`the API asks for a wait of ${Math.ceil(waitMs! / 60_000)} minutes`);
+  return new CallFailure(status === 429 || status === 529 ? 'limited' : 'transient', said, { waitMs });
+}

@@ -1,0 +1,101 @@
+// Every placeholder in a study's prompts and commands must have a value for each case, and none may be the key.
+import { join } from 'node:path';
+import { badInput } from '../errors.ts';
+import { generatorOf, isAgent } from '../generators/generator.ts';
+import { factsOf } from '../graders/grader.ts';
+import { statOf } from '../host/pinner.ts';
+import { type Arm, type PlannedGrader, supports, type Task } from '../records/plan.ts';
+import { fieldName, isPlainName, lookUp, namesIn } from '../records/template.ts';
+import { validatorOf } from '../validators/validator.ts';
+import { quoted, suggest } from '../words.ts';
+import type { ArmReader } from './arms.ts';
+import { type Cases, isKeyField } from './cases.ts';
+import type { Study } from './study-file.ts';
+
+/** The templates of one field of the study. */
+interface Templates {
+  texts: string[];
+  place: string;
+  /** The names that they may use besides a case's variables. */
+  extraNames: string[];
+}
+
+function templatesOf(study: Study, reader: ArmReader, arm: Arm, at: number, graders: PlannedGrader[]): Templates[] {
+  const inCommand = ['study', ...Object.keys(arm.tools).map((tool) => `tools.${tool}`)];
+  const inWorkspace = [...inCommand, 'workspace'], inOwnCommand = isAgent(arm) ? inWorkspace : inCommand;
+  const ofField = (field: Parameters<ArmReader['setting']>[1], texts: string[] = [], extraNames: string[] = []) => ({
+    texts,
+    place: reader.setting(at, field)[1],
+    extraNames,
+  });
+  return [
+    ofField('prompt', [arm.prompt]),
+    ofField('system', [arm.system ?? '']),
+    ofField('generator', generatorOf(arm.generator).command, inOwnCommand),
+    ofField('feedback', arm.loop && validatorOf(arm.loop.feedback).command, inWorkspace),
+    ofField('context', arm.context.flatMap(({ command }) => command), inWorkspace),
+    ofField('mcp', Object.values(arm.mcp).flatMap(({ command }) => command), inWorkspace),
+    ...factsOf(graders).map(({ templates, callsModel }) => ({
+      texts: templates,
+      place: study.place('grader'),
+      // A judge must not learn the arm, so it gets none of the arm's tools.
+      extraNames: callsModel ? ['study'] : inOwnCommand,
+    })),
+  ];
+}
+
+export function refuseKeyFields(texts: string[], place: string): void {
+  const name = texts.flatMap(namesIn).find(isKeyField);
+  if (name) {
+    throw badInput(
+      `${place}: {{${name}}} is part of the key, which no template may name; remove it (a grader is given the key anyway)`,
+    );
+  }
+}
+
+function checkVariables(
+  { texts, place, extraNames }: Templates,
+  arm: Arm,
+  { cases, places: lines }: Cases,
+  clock?: string,
+): void {
+  refuseKeyFields(texts, place);
+  for (const name of new Set(texts.flatMap(namesIn))) {
+    if (extraNames.includes(name)) continue;
+    const lacking = cases.findIndex((task) => supports(arm, task) && lookUp(name, { task, clock }) === undefined);
+    if (lacking < 0) continue;
+    if (cases.some((task) => lookUp(name, { task }) !== undefined)) {
+      throw badInput(
+        `${lines[lacking]}: case ${quoted(cases[lacking].id)} has no ${quoted(name)}, which ${place} uses; fill it in`,
+      );
+    }
+    if (!isPlainName(name)) continue;
+    const next = fieldName(name) === 'clock'
+      ? 'set `clock` in the study'
+      : suggest(name, [...Object.keys(cases[0].vars), ...extraNames]);
+    throw badInput(`${place}: no case has {{${name}}} (the first is at ${lines[0]}); ${next}`);
+  }
+}
+
+/** A prompt that names no variable is often a mistake, which would send every case the same words. */
+function promptMistake(prompt: string, task: Task, studyDir: string): string | undefined {
+  if (namesIn(prompt).length) return undefined;
+  if (statOf(join(studyDir, prompt))?.isFile()) return `the prompt is a file's name; write prompt: { file: ${prompt} }`;
+  const name = Object.keys(task.vars).find((variable) => prompt.includes(`{${variable}}`));
+  return name && `{${name}} is not filled in; write {{${name}}}`;
+}
+
+export function checkTemplates(
+  study: Study,
+  reader: ArmReader,
+  { arms, graders }: { arms: Arm[]; graders: PlannedGrader[] },
+  read: Cases,
+): void {
+  arms.forEach((arm, at) => {
+    for (const templates of templatesOf(study, reader, arm, at, graders)) {
+      checkVariables(templates, arm, read, study.spec.clock);
+    }
+    const mistake = promptMistake(arm.prompt, read.cases[0], study.dir);
+    if (mistake) throw badInput(`${reader.setting(at, 'prompt')[1]}: ${mistake}`);
+  });
+}

@@ -1,0 +1,34 @@
+// How an exploratory grading differs from the planned one.
+import * as z from 'zod';
+import type { Header } from './chain.ts';
+import { conform } from './parse.ts';
+import { onlyGrader, Pins, type Plan } from './plan.ts';
+import { KindSettings, Name } from './settings.ts';
+
+/** One that changes no grader and adds no alias grades by this release's methods, where the plan pins older ones. */
+export const Amendment = z.object({
+  name: Name,
+  grader: KindSettings.optional(),
+  pins: Pins.optional(),
+  aliases: z.array(z.object({ case: z.string(), alias: z.string() })).default([]),
+});
+export type Amendment = z.infer<typeof Amendment>;
+
+export const amendmentOf = ({ header, name }: { header: Header; name: string }): Amendment | undefined =>
+  conform(Amendment.optional(), header.exploratory, `${name}:1`);
+
+/** The plan as an exploratory grading sees it. */
+export function amend(plan: Plan, amendment?: Amendment): Plan {
+  if (!amendment) return plan;
+  const added = new Map<string, string[]>();
+  for (const { case: id, alias } of amendment.aliases) added.set(id, [...added.get(id) ?? [], alias]);
+  const cases = plan.cases.map((kase) =>
+    added.has(kase.id)
+      ? { ...kase, key: { ...kase.key, aliases: [...kase.key.aliases ?? [], ...added.get(kase.id)!] } }
+      : kase
+  );
+  if (!amendment.grader) return { ...plan, cases };
+  // The plan pins no method for a grader that it does not have, so any version will do.
+  const methods = { ...plan.methods, graders: [`${amendment.grader.type}/1`] };
+  return { ...plan, cases, graders: onlyGrader(amendment.grader), methods, pins: amendment.pins ?? plan.pins };
+}
