@@ -19,7 +19,7 @@ const withoutParsers: Plugin = {
   },
 };
 
-/** Gives the files that went into it. */
+/** Returns the files that went into it. */
 export async function buildDom(outdir: string): Promise<string[]> {
   const folder = join(outdir, 'dom');
   await mkdir(folder, { recursive: true });
@@ -41,11 +41,11 @@ export async function buildDom(outdir: string): Promise<string[]> {
   const inPage: BuildOptions = { format: 'iife', globalName: 'harness' };
   const onHost: BuildOptions = { format: 'esm', platform: 'node' };
   const inputs = await Promise.all([
-    bundle('page/browser.ts', 'browser.js', inPage),
-    bundle('quickjs/guest.ts', 'guest.js', { ...inPage, plugins: [withoutParsers] }),
+    bundle('page/chromium-entry.ts', 'browser.js', inPage),
+    bundle('quickjs/entry.ts', 'model.js', { ...inPage, plugins: [withoutParsers] }),
     bundle('quickjs/child.ts', 'sandbox.mjs', onHost),
     copy('@jitl/quickjs-wasmfile-release-sync/wasm', 'quickjs.wasm'),
-    bundle('javascript.ts', 'javascript.mjs', onHost),
+    bundle('validate-javascript.ts', 'javascript.mjs', onHost),
     copy('hyperscript.org', 'hyperscript.js'),
   ]);
   return inputs.flat();

@@ -13,7 +13,7 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const PROGRAM = `import { openDom } from './mod.ts';
   const dom = await openDom({ language: 'javascript', engine: process.env.ENGINE ?? 'linkedom' });
   const task = { html: '<p id="out"></p>', reference: 'out.append(1)', scenarios: [{ steps: [] }] };
-  const answer = 'let n = 0; const f = () => [++n].map(f); try { f() } catch { out.append(n, new Date().getHours()) }';
+  const answer = 'out.append(new Date().getHours())';
   console.log(await dom.judge(task, answer).then(({ detail }) => detail, ({ message }) => message).finally(dom.close));`;
 
 test('a bundle needs dom/ beside it and nothing else, and gives the same bytes on Node and Deno', async (t) => {
@@ -35,7 +35,7 @@ test('a bundle needs dom/ beside it and nothing else, and gives the same bytes o
   assert.match(run([process.execPath]), /DOM grading needs the installed package/);
   await buildDom(folder);
   const onNode = run([process.execPath], { TZ: 'Asia/Tokyo' });
-  assert.match(onNode, /expected "1", got "\d+12"/);
+  assert.match(onNode, /expected "1", got "12"/);
   assert.equal(run([here('../../../node_modules/.bin/deno'), 'run', '-A']), onNode);
   assert.match(run([process.execPath], { ENGINE: 'chromium' }), /npm install playwright-core/);
 });

@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import process from 'node:process';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { badInput } from '../errors.ts';
 
 let folder: Promise<string> | undefined;
@@ -18,10 +18,17 @@ async function buildFromSource(): Promise<string> {
 }
 
 export function assetFolder(): Promise<string> {
-  if (new URL(import.meta.url).pathname.endsWith('.ts')) return folder ??= buildFromSource();
+  if (new URL(import.meta.url).pathname.endsWith('.ts')) {
+    folder ??= buildFromSource();
+    return folder;
+  }
   const beside = fileURLToPath(new URL('dom', import.meta.url));
   if (existsSync(join(beside, 'sandbox.mjs'))) return Promise.resolve(beside);
   return Promise.reject(
     badInput(`${beside} is missing: DOM grading needs the installed package, so run this command from there`),
   );
+}
+
+export async function importAsset<Module>(name: string): Promise<Module> {
+  return import(pathToFileURL(join(await assetFolder(), name)).href);
 }

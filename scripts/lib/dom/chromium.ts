@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import type { Browser, CDPSession, Page } from 'playwright-core';
+import type { Browser, BrowserType, CDPSession, Page } from 'playwright-core';
 import which from 'which';
-import { badInput, messageOf } from '../errors.ts';
-import { type Engine, EXCEEDED, type Job, type Result, type Setup } from './protocol.ts';
+import { badInput, incomplete, messageOf } from '../errors.ts';
+import { type Engine, type Job, type JobResult, type PageSetup, unsupportedResult } from './protocol.ts';
 
 const ORIGIN = 'https://page.invalid';
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome'];
@@ -26,17 +26,33 @@ const FLAGS = [
 const CPU_SECONDS = 4;
 const WALL_MS = 120_000;
 const MAX_RESIDENT_KB = 600_000;
+const ATTEMPTS = 3;
+const EXCEEDED: JobResult = { snapshots: [], exceeded: true };
 
-type Tab = { page: Page; session: CDPSession; crashed: Promise<Result> };
+export const INSTALL_COMMAND = '`npm install playwright-core && npx playwright-core install chromium`';
+export const NEEDS_CHROMIUM = `engine: chromium needs playwright-core and a browser; run ${INSTALL_COMMAND}`;
+
+type Tab = { page: Page; session: CDPSession };
+type Running = { browser: Browser; monitor: CDPSession; tab?: Tab };
+
+/** A browser on PATH comes first, and then the one that playwright-core installs. */
+async function findChromium(): Promise<{ launcher: BrowserType; executablePath: string } | undefined> {
+  const playwright = await import('playwright-core').catch(() => undefined);
+  if (!playwright) return;
+  const candidates = [...NAMES, playwright.chromium.executablePath()];
+  const executablePath = candidates.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
+  return executablePath ? { launcher: playwright.chromium, executablePath } : undefined;
+}
 
 export async function launchChromium(): Promise<Browser> {
-  const { chromium } = await import('playwright-core').catch(() => {
-    throw badInput('engine: chromium needs playwright-core; run `npm install playwright-core`');
-  });
-  const executablePath = NAMES.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
-  if (!executablePath) throw badInput(`engine: chromium found none of ${NAMES.join(', ')} on PATH; install one`);
+  const found = await findChromium();
+  if (!found) throw badInput(NEEDS_CHROMIUM);
+  const { launcher, executablePath } = found;
   // Chromium's own sandbox refuses to start as root.
-  return chromium.launch({ executablePath, args: FLAGS, chromiumSandbox: process.getuid?.() !== 0 }).catch((error) => {
+  const chromiumSandbox = process.getuid?.() !== 0;
+  // Signals are left to the command, which finishes its records before it stops.
+  const signals = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false };
+  return launcher.launch({ executablePath, args: FLAGS, chromiumSandbox, ...signals }).catch((error) => {
     throw badInput(`${executablePath} did not start: ${messageOf(error)}`);
   });
 }
@@ -58,12 +74,11 @@ async function openTab(browser: Browser): Promise<Tab> {
       })
       : route.abort('aborted'));
   const page = await context.newPage();
-  const crashed = new Promise<Result>((resolve) => page.once('crash', () => resolve(EXCEEDED)));
-  return { page, session: await context.newCDPSession(page), crashed };
+  return { page, session: await context.newCDPSession(page) };
 }
 
 /** Resolves when the page passes a limit. It counts processor time, so that a busy machine changes no verdict. */
-async function overrun(monitor: CDPSession, signal: AbortSignal): Promise<Result> {
+async function watchLimits(monitor: CDPSession, signal: AbortSignal): Promise<JobResult> {
   const first = new Map<number, number>();
   for (let waited = 0; waited < WALL_MS; waited += 200) {
     await sleep(200, undefined, { signal });
@@ -76,50 +91,82 @@ async function overrun(monitor: CDPSession, signal: AbortSignal): Promise<Result
       if (Number(/RssAnon:\s*(\d+)/.exec(status)?.[1]) > MAX_RESIDENT_KB) return EXCEEDED;
     }
   }
-  return EXCEEDED;
+  throw new Error('the page stopped responding');
 }
 
-export async function openChromium(setup: Setup, assets: string): Promise<Engine> {
-  const harness = await readFile(join(assets, 'browser.js'), 'utf8');
+/** A page that fills its heap crashes. One that is killed from outside has done nothing wrong, so this rejects. */
+function watchCrash(monitor: CDPSession, signal: AbortSignal): Promise<JobResult> {
+  return new Promise((resolve, reject) => {
+    function onCrash({ status }: { status: string }): void {
+      if (status === 'crashed' || status === 'oom') resolve(EXCEEDED);
+      else reject(new Error(`the page's process was ${status}`));
+    }
+    monitor.on('Target.targetCrashed', onCrash);
+    signal.addEventListener('abort', () => monitor.off('Target.targetCrashed', onCrash));
+  });
+}
+
+async function start(): Promise<Running> {
   const browser = await launchChromium();
   const monitor = await browser.newBrowserCDPSession();
-  const inTurn = pLimit(1);
-  let tab: Tab | undefined;
+  await monitor.send('Target.setDiscoverTargets', { discover: true });
+  return { browser, monitor };
+}
 
-  async function evaluate(current: Tab, job: Job): Promise<Result> {
+async function loadEmptyPage({ page, session }: Tab): Promise<void> {
+  await page.goto(`${ORIGIN}/`, { timeout: WALL_MS });
+  await session.send('Storage.clearDataForOrigin', { origin: ORIGIN, storageTypes: 'all' });
+  await session.send('Page.resetNavigationHistory');
+}
+
+/** Throws a UserError if there is no Chromium that starts. */
+export async function openChromium(setup: PageSetup, assets: string): Promise<Engine> {
+  const harness = await readFile(join(assets, 'browser.js'), 'utf8');
+  const inTurn = pLimit(1);
+  let running = await start();
+
+  async function evaluate(tab: Tab, job: Job): Promise<JobResult> {
     const expression = `(() => { 'use strict'; name = ''; sessionStorage.clear(); ${harness}
       return harness.main(${JSON.stringify(setup)}, ${JSON.stringify(job)}); })()`;
-    const { result, exceptionDetails } = await current.session.send('Runtime.evaluate', {
-      expression,
-      awaitPromise: true,
-    });
+    const { result, exceptionDetails } = await tab.session.send('Runtime.evaluate', { expression, awaitPromise: true });
     if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
     // Leaving the page is part of the job: the answer's unload handlers and endless tasks show up here.
-    await load(current);
+    await loadEmptyPage(tab);
     return JSON.parse(result.value);
   }
 
-  async function load({ page, session }: Tab): Promise<void> {
-    await page.goto(`${ORIGIN}/`, { timeout: WALL_MS });
-    await session.send('Storage.clearDataForOrigin', { origin: ORIGIN, storageTypes: 'all' });
-    await session.send('Page.resetNavigationHistory');
-  }
-
-  async function run(job: Job): Promise<Result> {
-    const isFresh = !tab;
-    if (!tab) await load(tab = await openTab(browser));
+  async function attempt(job: Job): Promise<JobResult> {
+    if (!running.tab) {
+      running.tab = await openTab(running.browser);
+      await loadEmptyPage(running.tab);
+    }
+    const { monitor, tab } = running;
     const done = new AbortController();
-    const result = await Promise.race([evaluate(tab, job), tab.crashed, overrun(monitor, done.signal)])
-      .catch((error): Result => {
-        if (!browser.isConnected()) throw error;
-        return EXCEEDED;
-      }).finally(() => done.abort());
-    if (!result.exceeded) return result;
-    await tab.page.context().close();
-    tab = undefined;
-    // A tab's memory grows over hundreds of pages, so only a fresh one shows that the job is to blame.
-    return isFresh ? result : run(job);
+    const limits = [watchLimits(monitor, done.signal), watchCrash(monitor, done.signal)];
+    return Promise.race([evaluate(tab, job), ...limits]).finally(() => done.abort());
   }
 
-  return { run: (job) => inTurn(run, job), close: () => browser.close() };
+  async function run(job: Job): Promise<JobResult> {
+    let timesExceeded = 0;
+    let failure: unknown;
+    for (let tries = 0; tries < ATTEMPTS; tries++) {
+      if (!running.browser.isConnected()) running = await start();
+      try {
+        const result = await attempt(job);
+        if (!result.exceeded) return result;
+        timesExceeded++;
+      } catch (error) {
+        failure = error;
+      }
+      // A browser that has died has no tab left to close.
+      await running.tab?.page.context().close().catch(() => {});
+      running.tab = undefined;
+      // A tab can crash by itself, and its memory grows over hundreds of pages. Only a repeat shows that the job is to blame.
+      if (timesExceeded === 2) return EXCEEDED;
+    }
+    if (running.browser.isConnected()) return unsupportedResult('something that stops the page before the run ends');
+    throw incomplete(`Chromium stopped ${ATTEMPTS} times in a row: ${messageOf(failure)}; run the command again`);
+  }
+
+  return { run: (job) => inTurn(run, job), close: () => inTurn(() => running.browser.close()) };
 }

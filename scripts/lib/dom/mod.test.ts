@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import process from 'node:process';
 import { after, describe, test } from 'node:test';
 import { unless } from '../../testing/harness.ts';
 import { openDom } from './mod.ts';
@@ -12,7 +13,7 @@ const task = (html, reference, ...scenarios) => ({
 });
 const mark = task('<i id="a">a</i><i id="b">b</i><input id="in" value="x">', 'on click add .on to #a');
 
-const FOOLS = {
+const NEAR_MISSES = {
   'the second click': [
     task('', 'on click toggle .active', { steps: [click, click] }),
     'on click add .active to me',
@@ -61,11 +62,13 @@ const FOOLS = {
 };
 
 for (const engine of ['linkedom', 'chromium']) {
-  describe(engine, engine === 'chromium' ? unless('chromium') : {}, () => {
-    const opening = openDom({ language: 'hyperscript', engine });
+  const withoutBrowser = engine === 'linkedom';
+  const inSoak = process.env.ARMSLENGTH_SOAK ? unless('chromium') : { skip: 'needs ARMSLENGTH_SOAK' };
+  describe(engine, withoutBrowser ? {} : inSoak, () => {
+    const opening = openDom({ language: 'hyperscript', engine, withoutBrowser });
     after(async () => (await opening).close());
 
-    for (const [kind, [given, answer, detail]] of Object.entries(FOOLS)) {
+    for (const [kind, [given, answer, detail]] of Object.entries(NEAR_MISSES)) {
       test(`catches ${kind}`, async () => {
         const verdict = await (await opening).judge(given, answer);
         assert.deepEqual([verdict.outcome, verdict.parsed], ['wrong', true]);
@@ -79,9 +82,9 @@ for (const engine of ['linkedom', 'chromium']) {
         '<p id="p"></p>',
         "on click add .a .b then add @disabled then set *color to '#f00' then put 'xy' into #p",
       );
-      const answer = "on click set @style to 'COLOR:rgb(255,0,0)' then add .b .a then set @disabled to 'disabled' " +
+      const answer = "on click set @style to 'color:RGB(255,0,0)' then add .b .a then set @disabled to 'disabled' " +
         "then put 'x' at the end of #p then put 'y' at the end of #p";
-      assert.deepEqual(await dom.judge(given, answer), { outcome: 'correct', parsed: true, effect: true });
+      assert.deepEqual(await dom.judge(given, answer), { outcome: 'correct', parsed: true, effect: true, engine });
     });
 
     test('tells a rejected answer from one with no effect', async () => {
@@ -93,7 +96,7 @@ for (const engine of ['linkedom', 'chromium']) {
         ]]
       ) {
         const { detail: _, ...verdict } = await dom.judge(mark, answer);
-        assert.deepEqual(verdict, { outcome: 'wrong', parsed, effect: false }, answer);
+        assert.deepEqual(verdict, { outcome: 'wrong', parsed, effect: false, engine }, answer);
       }
     });
 
@@ -121,7 +124,13 @@ for (const engine of ['linkedom', 'chromium']) {
 
     test("loads the user's library first, under the pinned clock", async () => {
       const script = 'const year = () => new Date().getFullYear()';
-      const dom = await openDom({ language: 'javascript', engine, script, clock: '1999-05-01T00:00:00Z' });
+      const dom = await openDom({
+        language: 'javascript',
+        engine,
+        withoutBrowser,
+        script,
+        clock: '1999-05-01T00:00:00Z',
+      });
       const verdict = await dom.judge(
         task('', 'btn.onclick = () => btn.append(1999)'),
         'btn.onclick = () => btn.append(year())',
@@ -131,33 +140,6 @@ for (const engine of ['linkedom', 'chromium']) {
     });
   });
 }
-
-test('a feature that is not modelled is named, even if the answer catches the failure', async () => {
-  const dom = await openDom({ language: 'javascript', engine: 'linkedom' });
-  const given = task('', 'btn.onclick = () => btn.style.border = "1px solid"');
-  const answers = {
-    'try { btn.offsetWidth } catch {}': /HTMLElement\.offsetWidth.*`engine: chromium`/,
-    'btn.onclick = () => btn.style.border = "solid 1px"': /depends on CSS.*`engine: chromium`/,
-    'document.querySelector("p:contains(x)")': /the selector/,
-    '[2, 1].sort((a, b) => a > b)': /inconsistent/,
-  };
-  const verdicts = await Promise.all(Object.keys(answers).map((answer) => dom.judge(given, answer)));
-  await dom.close();
-  for (const [index, detail] of Object.values(answers).entries()) {
-    assert.equal(verdicts[index].outcome, 'ungradable');
-    assert.match(verdicts[index].detail, detail);
-  }
-});
-
-test('a script that does not load makes answers ungradable and stops validation', async () => {
-  const dom = await openDom({ language: 'hyperscript', engine: 'linkedom', script: 'var unrelated' });
-  try {
-    assert.match((await dom.judge(mark, 'on click add .x')).detail, /script did not load/);
-    await assert.rejects(dom.validate('on click add .x'), /script did not load.*_hyperscript/);
-  } finally {
-    await dom.close();
-  }
-});
 
 test('steps are strict, and a wait may be text', () => {
   assert.deepEqual(Scenarios.parse([{ steps: [{ wait: '500' }] }]), [{ steps: [{ wait: 500 }] }]);

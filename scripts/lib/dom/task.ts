@@ -18,6 +18,3 @@ export const Scenarios = z.array(z.strictObject({ html: z.string().optional(), s
 export type Step = z.infer<typeof Step>;
 export type Scenarios = z.infer<typeof Scenarios>;
 export type DomTask = { html: string; reference: string; on?: string; scenarios: Scenarios };
-
-export type Diagnostic = { severity: 'error' | 'warning'; code: string; message: string };
-export type Feedback = { ok: boolean; diagnostics: Diagnostic[]; parsed?: string };

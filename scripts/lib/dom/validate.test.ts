@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { openDom } from './mod.ts';
 
 async function validate(language, answers, script) {
-  const dom = await openDom({ language, engine: 'linkedom', script });
+  const dom = await openDom({ language, engine: 'linkedom', withoutBrowser: true, script });
   return Promise.all(answers.map(dom.validate)).finally(dom.close);
 }
 
@@ -20,6 +20,7 @@ const CODES = {
     'on click put "a': [false, 'unterminated'],
     'on click put 1 into': [false, 'unexpected-end'],
     'on click add .a )': [false, 'unexpected-token'],
+    [`on click log ${'('.repeat(300)}1${')'.repeat(300)}`]: [true, 'not-checked'],
     ' ': [false, 'empty'],
     ['x'.repeat(50_001)]: [false, 'too-long'],
   },
@@ -34,7 +35,7 @@ const CODES = {
     'function go() { while (true); }': [true, 'never-runs'],
     '<script>go()</script>': [false, 'markup'],
     'go("a': [false, 'unterminated'],
-    ['('.repeat(40_000)]: [false, 'too-complex'],
+    ['('.repeat(40_000)]: [true, 'not-checked'],
     'import x from "y"': [false, 'syntax'],
   },
 };

@@ -1,22 +1,20 @@
 // What a click does besides calling listeners.
-import { formOf, isDisabled, isField, isTickable, radioGroup, tick, typeOf } from './controls.ts';
+import { formOf, isCheckable, isDisabled, isField, radioGroup, setChecked, typeOf } from './controls.ts';
 import { activation, fire } from './dispatch.ts';
-import type { Occurrence } from './events.ts';
+import type { EventState } from './events.ts';
 import { controlOf } from './fields.ts';
-import { isSummary, tryFocus } from './focus.ts';
+import { tryFocus } from './focus.ts';
 import { reset, submit } from './forms.ts';
-import { unsupported } from './interfaces.ts';
 import { methods } from './members.ts';
-import { is, type Item, setAttribute } from './tree.ts';
+import { is, type TreeNode } from './tree.ts';
+import { unsupported } from './unsupported.ts';
 
 export const links = { follow: (_href: string): void => {} };
-const isLink = (element: Item) => is(element, 'a') && element.attrs.has('href');
-/** These leave a click to any interactive element inside them. */
-const isHolder = (element: Item) => is(element, 'label') || is(element, 'details');
-const clicking = new Set<Item>();
+const isLink = (element: TreeNode): boolean => is(element, 'a') && element.attrs.has('href');
+const clicking = new Set<TreeNode>();
 
-function click(element: Item): void {
-  if (clicking.has(element) || (isDisabled(element) && !is(element, 'fieldset'))) return;
+function click(element: TreeNode): void {
+  if (clicking.has(element) || (isField(element) && isDisabled(element))) return;
   clicking.add(element);
   fire(element, 'PointerEvent', 'click', { bubbles: true, cancelable: true, composed: true });
   clicking.delete(element);
@@ -24,40 +22,38 @@ function click(element: Item): void {
 methods('HTMLElement', { click: (element) => click(element) });
 
 /** A box changes before the listeners run, and changes back if one of them cancels the click. */
-function beginTick(input: Item, event: Occurrence): () => void {
-  const { on, mixed } = input;
-  const radio = typeOf(input) === 'radio';
-  const previous = radio ? radioGroup(input).find((other) => other.on) : undefined;
-  Object.assign(input, { dirty: true, mixed: radio && mixed });
-  tick(input, radio || !on);
+function beginCheck(input: TreeNode, event: EventState): () => void {
+  const { checked, indeterminate } = input;
+  const isRadio = typeOf(input) === 'radio';
+  const previous = isRadio ? radioGroup(input).find((other) => other.checked) : undefined;
+  Object.assign(input, { checkedIsDirty: true, indeterminate: isRadio && indeterminate });
+  setChecked(input, isRadio || !checked);
   return () => {
     if (event.prevented) {
-      Object.assign(input, { on, mixed });
-      if (previous) tick(previous, true);
-    } else if (input.isConnected && !!input.on !== !!on) {
+      Object.assign(input, { checked, indeterminate });
+      if (previous) setChecked(previous, true);
+    } else if (input.isConnected && !!input.checked !== !!checked) {
       fire(input, 'Event', 'input', { bubbles: true, composed: true });
       fire(input, 'Event', 'change', { bubbles: true });
     }
   };
 }
 
-function activate(element: Item): void {
+function activate(element: TreeNode): void {
   if (isLink(element)) {
     const href = element.attrs.get('href')!;
-    const plain = /^(https?:|[^:]*$)/.test(href) && !element.attrs.has('target') && !element.attrs.has('download');
-    if (!/^javascript:(void\(0\))?;?$/.test(href)) {
-      links.follow(plain ? href : unsupported(`following the link ${href}`));
+    const leadsElsewhere = element.attrs.has('target') || element.attrs.has('download') || !element.isConnected;
+    if (leadsElsewhere || !/^(#[\w-]*|(https:\/\/[a-z]+(\.[a-z]+)+)?(\/[\w.-]+)*\/?)$/.test(href)) {
+      unsupported(`following the link ${href}`);
     }
+    links.follow(href);
   } else if (is(element, 'label')) {
     const control = controlOf(element);
     if (!control || isDisabled(control)) return;
     tryFocus(control);
     click(control);
-  } else if (isSummary(element)) {
-    setAttribute(element.parentNode!, 'open', element.parentNode!.attrs.has('open') ? undefined : '');
   } else if (isField(element) && !isDisabled(element)) {
     const [form, type] = [formOf(element), typeOf(element)];
-    if (type === 'image' || type === 'file') unsupported(`clicking <input type=${type}>`);
     if (form && type === 'submit') submit(form, element);
     if (form && type === 'reset') reset(form);
   }
@@ -65,15 +61,17 @@ function activate(element: Item): void {
 
 activation.begin = (event) => {
   if (!/^(click|dblclick|auxclick|mousedown|mouseup)$/.test(event.type)) return;
-  const path = (event.path as Item[]).filter((node) => node.nodeType === 1);
+  const path = (event.path as TreeNode[]).filter((node) => node.nodeType === 1);
   if (path.some((element) => isField(element) && isDisabled(element))) {
     unsupported('a mouse event in a disabled control');
   }
   if (event.type !== 'click') return;
   const [first, ...outer] = (event.fields.bubbles ? path : path.slice(0, 1))
-    .filter((element) => isField(element) || isLink(element) || isHolder(element) || isSummary(element));
+    .filter((element) => isField(element) || isLink(element) || is(element, 'label'));
   if (!first) return;
-  if (outer.some((element) => !isHolder(element))) unsupported('a click on nested interactive elements');
-  if (isTickable(first)) return beginTick(first, event);
-  return () => void (event.prevented || activate(first));
+  if (outer.some((element) => !is(element, 'label'))) unsupported('a click on nested interactive elements');
+  if (isCheckable(first)) return beginCheck(first, event);
+  return () => {
+    if (!event.prevented) activate(first);
+  };
 };

@@ -1,50 +1,35 @@
 // The state of form controls: values, checkedness and selection.
-import { unsupported, words } from './interfaces.ts';
-import { byId, children, closest, descendants, hooks, is, type Item, setAttribute, topOf } from './tree.ts';
+import { splitWords } from './interfaces.ts';
+import { children, closest, descendants, hooks, is, setAttribute, topOf, type TreeNode } from './tree.ts';
+import { unsupported } from './unsupported.ts';
 
-const TYPES = words(
-  'text search tel url email password number range date time color checkbox radio hidden file submit reset button ' +
-    'image month week datetime-local',
-);
-const NUMBER = /^-?(\d+(\.\d+)?|\.\d+)([eE][+-]?\d+)?$/;
+const PLAIN_TEXT_TYPE = /^(text|search|tel|password)$/;
+const OTHER_TYPE = /^(email|number|checkbox|radio|hidden|submit|reset|button)$/;
+const NUMBER = /^(-?\d{1,15}(\.\d+)?)?$/;
 
-export function typeOf(control: Item): string {
-  const type = control.attrs.get('type')?.toLowerCase() ?? '';
-  if (is(control, 'input')) return TYPES.includes(type) ? type : 'text';
-  if (is(control, 'button')) return type === 'button' || type === 'reset' ? type : 'submit';
-  if (is(control, 'select')) return control.attrs.has('multiple') ? 'select-multiple' : 'select-one';
-  return control.localName;
+export function typeOf(control: TreeNode): string {
+  const type = control.attrs.get('type');
+  if (is(control, 'input')) return type ?? 'text';
+  return is(control, 'button') ? type ?? 'submit' : control.localName;
 }
 
-export const isField = (element: Item): boolean => /^(input|select|textarea|button)$/.test(element.localName);
-export const isControl = (element: Item): boolean =>
-  isField(element) || /^(option|optgroup|fieldset)$/.test(element.localName);
-export const isTickable = (element: Item): boolean =>
+export const isField = (element: TreeNode): boolean => /^(input|select|textarea|button)$/.test(element.localName);
+export const isCheckable = (element: TreeNode): boolean =>
   is(element, 'input') && /^(checkbox|radio)$/.test(typeOf(element));
-export const isChecked = (element: Item): boolean => (is(element, 'option') || isTickable(element)) && !!element.on;
-export const holdsText = (type: string) => !/^(checkbox|radio|hidden|submit|reset|button|image)$/.test(type);
+const holdsText = (input: TreeNode): boolean => !/^(checkbox|radio|hidden|submit|reset|button)$/.test(typeOf(input));
 
-export function isDisabled(element: Item): boolean {
-  if (!isControl(element)) return false;
-  if (element.attrs.has('disabled')) return true;
-  if (element.localName.startsWith('opt')) return !!element.parentElement && isDisabled(element.parentElement);
-  return !!closest(element, (outer) =>
-    is(outer, 'fieldset') && outer.attrs.has('disabled') &&
-    !children(outer).find((child) => is(child, 'legend'))?.contains(element));
+export function isDisabled(element: TreeNode): boolean {
+  if (is(element, 'option')) unsupported('whether an option is disabled');
+  return isField(element) && element.attrs.has('disabled');
 }
 
-export function formOf(control: Item): Item | null {
-  const id = control.attrs.get('form');
-  if (id === undefined || !control.isConnected) return closest(control, (outer) => is(outer, 'form'));
-  return is(byId(id), 'form') ? byId(id) : null;
-}
-
-export const controlsOf = (form: Item): Item[] =>
-  descendants(topOf(form)).filter((element) =>
+export const formOf = (control: TreeNode): TreeNode | null => closest(control, (outer) => is(outer, 'form'));
+export const controlsOf = (form: TreeNode): TreeNode[] =>
+  descendants(form).filter((element) =>
     (isField(element) || /^(fieldset|output)$/.test(element.localName)) && formOf(element) === form
   );
 
-export function radioGroup(radio: Item): Item[] {
+export function radioGroup(radio: TreeNode): TreeNode[] {
   const name = radio.attrs.get('name');
   if (!name || !radio.parentNode) return [radio];
   return descendants(topOf(radio)).filter((other) =>
@@ -52,105 +37,87 @@ export function radioGroup(radio: Item): Item[] {
   );
 }
 
-export function tick(input: Item, on: boolean): void {
-  if (on && typeOf(input) === 'radio') { for (const other of radioGroup(input)) other.on = false; }
-  input.on = on;
-}
-
-export const optionsOf = (select: Item): Item[] => descendants(select).filter((element) => is(element, 'option'));
-export const selectOf = (node: Item): Item | null => closest(node, (outer) => is(outer, 'select'));
-export const labelOf = (option: Item): string => words(option.textContent).join(' ');
-
-/** A drop-down shows exactly one option: the newly chosen one, the last selected, or the first that is enabled. */
-export function settle(select: Item | null, chosen?: Item): void {
-  if (!select || select.attrs.has('multiple')) return;
-  const options = optionsOf(select);
-  // Chromium sometimes keeps a select blank once a script has made it so.
-  if (select.mixed && !chosen && options.length) unsupported('changing the options of a blank select');
-  select.mixed = false;
-  chosen ??= options.findLast(isChecked);
-  const usable = (option: Item) =>
-    !option.attrs.has('disabled') && !(is(option.parentNode, 'optgroup') && option.parentNode!.attrs.has('disabled'));
-  if (!(Number(select.attrs.get('size')) > 1)) chosen ??= options.find(usable);
-  for (const option of options) option.on = option === chosen;
-}
-
-export const numberIn = (input: Item, name: string, usual: number) =>
-  NUMBER.test(input.attrs.get(name) ?? '') ? Number(input.attrs.get(name)) : usual;
-
-export function onStep(input: Item, value: number): boolean {
-  if (input.attrs.get('step') === 'any') return true;
-  const steps = (value - numberIn(input, 'min', numberIn(input, 'value', 0))) /
-    (Math.max(numberIn(input, 'step', 1), 0) || 1);
-  return Math.abs(steps - Math.round(steps)) < 1e-7;
-}
-
-function sanitize(input: Item, text: string): string {
-  const type = typeOf(input);
-  const line = text.replace(/[\r\n]/g, '');
-  if (/^(text|search|tel|password)$/.test(type)) return line;
-  if (/^(email|url)$/.test(type) && !input.attrs.has('multiple')) return line.replace(/^[\t\f ]+|[\t\f ]+$/g, '');
-  if (type === 'number') return NUMBER.test(text) && Number.isFinite(Number(text)) ? text : '';
-  if (type === 'color' && /^(#[\da-f]{6})?$/i.test(text)) return text.toLowerCase() || '#000000';
-  if (type === 'time' && /^([01]\d|2[0-3]):[0-5]\d$/.test(text)) return text;
-  if (type === 'date' && /^[12]\d{3}-(0[1-9]|1[0-2])-\d\d$/.test(text)) {
-    return new Date(text).toJSON()?.startsWith(text) ? text : '';
+export function setChecked(input: TreeNode, checked: boolean): void {
+  const group = checked && typeOf(input) === 'radio' ? radioGroup(input) : [];
+  for (const other of group.filter((other) => other !== input && other.checked)) {
+    if (!input.isConnected) unsupported('a group of radio buttons outside the page');
+    other.checked = false;
   }
-  if (type === 'range') {
-    const [min, max] = [numberIn(input, 'min', 0), numberIn(input, 'max', 100)];
-    const value = Math.max(min, Math.min(max, NUMBER.test(text) ? Number(text) : (min + max) / 2));
-    if (onStep(input, value) && `${value}`.length < 10) return `${value}`;
-  } else if (!text) return '';
-  return unsupported(`the value "${text}" in <input type=${type}>`);
+  input.checked = checked;
 }
 
-export function valueOf(control: Item): string {
+/** The option that a script chose, or else the one with the selected attribute, or else the first that is enabled. */
+export function selectedOption(select: TreeNode): TreeNode | null {
+  if (select.chosenOption !== undefined) return select.chosenOption;
+  const marked = children(select).filter(({ attrs }) => attrs.has('selected'));
+  if (marked.length > 1) unsupported('several options with the selected attribute');
+  return marked[0] ?? children(select).find(({ attrs }) => !attrs.has('disabled')) ?? null;
+}
+
+export function isChecked(element: TreeNode): boolean {
+  if (!is(element, 'option')) return isCheckable(element) && !!element.checked;
+  if (!is(element.parentNode, 'select')) unsupported('an option outside a select');
+  return selectedOption(element.parentNode!) === element;
+}
+
+export const optionText = (option: TreeNode): string => splitWords(option.textContent).join(' ');
+
+function sanitize(input: TreeNode, text: string): string {
+  const type = typeOf(input);
+  if (PLAIN_TEXT_TYPE.test(type)) return text.replace(/[\r\n]/g, '');
+  const isKeptAsItIs = type === 'number' ? NUMBER.test(text) : /^[!-~]*$/.test(text);
+  return isKeptAsItIs ? text : unsupported(`the value "${text}" in <input type=${type}>`);
+}
+
+export function valueOf(control: TreeNode): string {
   const written = control.attrs.get('value');
-  if (is(control, 'select')) return optionsOf(control).filter(isChecked).map(valueOf)[0] ?? '';
-  if (is(control, 'option')) return written ?? labelOf(control);
-  if (is(control, 'textarea')) return (control.typed ?? control.textContent).replace(/\r\n?/g, '\n');
-  if (is(control, 'input') && holdsText(typeOf(control))) return sanitize(control, control.typed ?? written ?? '');
-  return written ?? (isTickable(control) ? 'on' : '');
+  if (is(control, 'select')) {
+    const option = selectedOption(control);
+    return option ? valueOf(option) : '';
+  }
+  if (is(control, 'option')) return written ?? optionText(control);
+  if (is(control, 'textarea')) return (control.liveValue ?? control.textContent).replace(/\r\n?/g, '\n');
+  if (is(control, 'input') && holdsText(control)) return sanitize(control, control.liveValue ?? written ?? '');
+  return written ?? (isCheckable(control) ? 'on' : '');
 }
 
-export function setValue(control: Item, text: string): void {
-  if (is(control, 'textarea')) control.typed = text;
-  else if (is(control, 'input') && holdsText(typeOf(control))) control.typed = sanitize(control, text);
+export function setValue(control: TreeNode, text: string): void {
+  if (is(control, 'textarea')) control.liveValue = text;
+  else if (is(control, 'input') && holdsText(control)) control.liveValue = sanitize(control, text);
   else setAttribute(control, 'value', text);
 }
 
+function checkNewType(field: TreeNode, old = 'text'): void {
+  const type = typeOf(field);
+  if (
+    is(field, 'button') ? !/^(submit|reset|button)$/.test(type) : !PLAIN_TEXT_TYPE.test(type) && !OTHER_TYPE.test(type)
+  ) {
+    unsupported(`<${field.localName} type=${type}>`);
+  }
+  const isUnused = old === 'text' && !field.parentNode && field.liveValue === undefined;
+  if (!isUnused && !(PLAIN_TEXT_TYPE.test(old) && PLAIN_TEXT_TYPE.test(type))) unsupported('this change of type');
+}
+
 hooks.attribute.push((element, name, old) => {
-  const present = element.attrs.has(name);
-  if (name === 'checked' && is(element, 'input') && !element.dirty) tick(element, present);
-  if (name === 'selected' && is(element, 'option') && present !== (old !== undefined)) {
-    // Chromium departs from the standard once a script has chosen an option.
-    if (element.dirty) unsupported('the selected attribute of an option that a script has chosen');
-    if (!!element.on === present) return;
-    element.on = present;
-    settle(selectOf(element), present ? element : undefined);
+  if (name === 'type' && (is(element, 'input') || is(element, 'button'))) checkNewType(element, old);
+  if (is(element, 'option') && element.parentNode && /^(selected|disabled)$/.test(name)) {
+    unsupported(`changing the ${name} attribute of an option`);
   }
-  if ((name === 'type' || name === 'name') && is(element, 'input') && element.on) tick(element, true);
-  if (name === 'type' && element.typed !== undefined && !/^(text|password|search|tel)$/.test(typeOf(element))) {
-    if (!holdsText(typeOf(element))) unsupported('changing the type of an input that holds a value');
-    element.typed = sanitize(element, element.typed);
-  }
-  // Chromium fixes a slider's value anew at each such change. One that has no face yet is still being parsed.
-  if (/^(min|max|step)$/.test(name) && element.face && typeOf(element) === 'range') {
-    unsupported(`a slider's new ${name}`);
-  }
-  if (/^(multiple|size)$/.test(name) && is(element, 'select') && element.firstChild) {
-    unsupported(`changing a select's ${name}`);
-  }
+  if (!is(element, 'input')) return;
+  if (name === 'checked' && !element.checkedIsDirty) setChecked(element, element.attrs.has(name));
+  if ((name === 'type' || name === 'name') && element.checked) setChecked(element, true);
 });
-hooks.inserted.push((node) => {
-  if (node.localName.startsWith('opt')) settle(selectOf(node), [node, ...descendants(node)].findLast(isChecked));
-  if (!node.isConnected && !is(topOf(node), 'form')) return;
-  for (const input of descendants(node, [node])) if (input.on && is(input, 'input')) tick(input, true);
-});
-hooks.removed.push((parent) => void (/^(select|optgroup)$/.test(parent.localName) && settle(selectOf(parent))));
-hooks.cloned.push((from, to) => {
-  if (is(from, 'textarea') && from.textContent !== to.textContent) unsupported('a shallow copy of a textarea');
-  if (is(from, 'input') || is(from, 'textarea')) {
-    Object.assign(to, { typed: from.typed, on: from.on, dirty: from.dirty, mixed: from.mixed });
+// Options may be added at the end and removed for good, until a script or a step chooses one.
+hooks.inserted.push((element) => {
+  const parent = element.parentNode!;
+  const isNewLastOption = is(element, 'option') && !element.leftSelect && !element.nextElementSibling;
+  if (is(parent, 'option') || (is(parent, 'select') && (!isNewLastOption || parent.chosenOption !== undefined))) {
+    unsupported("this change to a select's options");
   }
+  for (const input of descendants(element, [element])) if (input.checked) setChecked(input, true);
+});
+hooks.removing.push((node) => {
+  if (!is(node.parentNode, 'select')) return;
+  if (node.parentNode!.chosenOption !== undefined) unsupported("this change to a select's options");
+  node.leftSelect = true;
 });

@@ -1,31 +1,25 @@
 // The few CSS values whose meaning is certain without a browser.
-import { words } from './interfaces.ts';
+import { splitWords } from './interfaces.ts';
 
 const KEYWORDS = new Map(
   Object.entries({
     display: 'none block inline inline-block flex inline-flex grid inline-grid table table-row table-cell list-item',
     visibility: 'visible hidden collapse',
     position: 'static relative absolute fixed sticky',
-    overflow: 'visible hidden scroll auto',
     cursor: 'auto default pointer wait not-allowed text move grab',
     'pointer-events': 'auto none',
     'text-align': 'left right center justify start end',
-    'text-decoration': 'none underline line-through',
     'font-style': 'normal italic',
     'font-weight': 'normal bold bolder lighter 100 200 300 400 500 600 700 800 900',
-  }).map(([name, values]) => [name, words(values)]),
+  }).map(([name, values]) => [name, splitWords(values)]),
 );
-const COLOURS = words(
+const COLOURS = splitWords(
   'transparent black white gray grey silver red green blue yellow orange purple pink brown gold lime navy teal cyan ' +
     'magenta crimson tomato coral salmon maroon olive lightblue lightgreen lightgray lightyellow darkred darkgreen darkblue',
 );
-const SIZE = /^((min-|max-)?(width|height)|font-size|padding-(top|right|bottom|left))$/;
-const OFFSET = /^(margin-)?(top|right|bottom|left)$/;
-const COLOURED = /^(color|background|background-color)$/;
-export const SHORTHANDS = ['background', 'overflow', 'text-decoration'];
-
-/** Browsers keep six digits. */
-const number = (text: string) => `${Number(Number(text).toPrecision(6))}`;
+const SIZE = /^((min-|max-)?(width|height)|font-size|top|left)$/;
+/** Browsers keep six digits, and write smaller numbers with an exponent. */
+const AMOUNT = /^(\d{1,4}(?:\.\d{1,2})?|0?\.\d{1,4})(px|%|r?em|)$/;
 
 function colour(value: string): string | undefined {
   if (COLOURS.includes(value)) return value;
@@ -36,21 +30,20 @@ function colour(value: string): string | undefined {
   return parts && `rgb(${parts.join(', ')})`;
 }
 
-export const isKnown = (name: string): boolean =>
-  KEYWORDS.has(name) || [SIZE, OFFSET, COLOURED, /^(opacity|z-index|--.+)$/].some((pattern) => pattern.test(name));
+/** None of these is a shorthand, and no set of them is written back as one. */
+export const isKnownProperty = (name: string): boolean =>
+  KEYWORDS.has(name) || SIZE.test(name) || /^((background-)?color|opacity|--[\w-]+)$/.test(name);
 
-/** The value as a browser would write it back, null if it would reject it, and undefined if that is not known. */
-export function canonical(name: string, text: string): string | null | undefined {
-  if (name.startsWith('--')) return /^[\w#%.,+-]+( [\w#%.,+-]+)*$/.test(text) ? text : undefined;
+/** The value as a browser would write it back, if that is known. */
+export function canonical(name: string, text: string): string | undefined {
+  if (!isKnownProperty(name)) return;
+  if (name.startsWith('--')) return /^(#[\da-f]+|-?[\d.]+(px|%)?)$/i.test(text) ? text : undefined;
   const value = text.toLowerCase();
-  if (!isKnown(name)) return;
-  if (/^(undefined|null|nan(px|%)?|true|false)$/.test(value)) return null;
   if (KEYWORDS.has(name)) return KEYWORDS.get(name)!.includes(value) ? value : undefined;
-  if (COLOURED.test(name)) return colour(value);
-  const [, amount, unit] = /^(-?(?:\d{1,5}|\d{0,5}\.(?!0000)\d+))(px|%|r?em|v[wh]|)$/.exec(value) ?? [];
-  if (name === 'opacity') return amount && !unit ? number(amount) : undefined;
-  if (name === 'z-index') return /^-?\d{1,5}$/.test(value) ? number(value) : undefined;
-  if (!amount) return value === 'auto' && (OFFSET.test(name) || /^(width|height)$/.test(name)) ? value : undefined;
-  if ((!unit && Number(amount)) || (SIZE.test(name) && Number(amount) < 0)) return null;
-  return number(amount) + (unit || 'px');
+  if (name.endsWith('color')) return colour(value);
+  const [, amount, unit] = AMOUNT.exec(value) ?? [];
+  if (!amount) return;
+  if (name === 'opacity') return unit ? undefined : `${Number(amount)}`;
+  if (unit) return `${Number(amount)}${unit}`;
+  return Number(amount) === 0 ? '0px' : undefined;
 }

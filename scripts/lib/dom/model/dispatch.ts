@@ -1,34 +1,39 @@
 // Listeners, `on...` handlers and the path that an event takes.
 import { fail } from '../page/result.ts';
-import { create, events, type Occurrence, prevent, show, targetOf, windowTarget } from './events.ts';
-import { domError, membersOf, prototypes, unsupported, words } from './interfaces.ts';
-import { expose, hooks, type Item, type Listener, root, type Target } from './tree.ts';
+import { createEvent, events, type EventState, prevent, targetOf, targetWrapper, windowTarget } from './events.ts';
+import { membersOf, prototypes, splitWords } from './interfaces.ts';
+import { hooks, type Listener, root, type Target, toWrapper, type TreeNode } from './tree.ts';
+import { unsupported } from './unsupported.ts';
 
 /** Set by activation.ts. It runs before a click's listeners, and what it returns runs after them. */
-export const activation = { begin: (_event: Occurrence): (() => void) | undefined => undefined };
+export const activation = { begin: (_event: EventState): (() => void) | undefined => undefined };
 
-// A browser fires these by itself, and the model does not.
-const NOT_FIRED = new Set(words(
-  'toggle beforetoggle close cancel error scroll scrollend select selectionchange hashchange popstate message ' +
-    'unhandledrejection rejectionhandled formdata beforeunload DOMActivate DOMFocusIn DOMFocusOut',
+// Chromium fires these by itself, or treats their listeners specially, and the model does not.
+const UNSUPPORTED_EVENTS = new Set(splitWords(
+  'error scroll scrollend resize select selectstart selectionchange hashchange popstate message unhandledrejection ' +
+    'rejectionhandled formdata beforeunload unload pagehide pageshow pagereveal visibilitychange wheel mousewheel ' +
+    'touchstart touchmove securitypolicyviolation transitioncancel animationcancel animationiteration DOMActivate ' +
+    'DOMFocusIn DOMFocusOut',
 ));
 
 let current: object | undefined;
 export const currentEvent = (): object | undefined => current;
 
-function notify(event: Occurrence, target: Target, capture: boolean): void {
+function notify(event: EventState, target: Target, capture: boolean): void {
   if (!target.listeners || event.stopped) return;
   event.current = target;
   event.phase = target === event.target ? 2 : capture ? 1 : 3;
   for (const listener of [...target.listeners]) {
-    if (listener.type !== event.type || listener.capture !== capture || listener.removed || event.halted) continue;
+    if (listener.type !== event.type || listener.capture !== capture || listener.removed || event.stoppedAtOnce) {
+      continue;
+    }
     if (listener.once) unlisten(target, listener);
     const outer = current;
-    current = event.face;
+    current = event.wrapper;
     try {
       const callback = listener.callback as EventListenerObject;
-      if (typeof callback === 'function') Reflect.apply(callback, show(target), [event.face]);
-      else callback.handleEvent(event.face as Event);
+      if (typeof callback === 'function') Reflect.apply(callback, targetWrapper(target), [event.wrapper]);
+      else callback.handleEvent(event.wrapper as Event);
     } catch (error) {
       fail(error);
     }
@@ -36,33 +41,30 @@ function notify(event: Occurrence, target: Target, capture: boolean): void {
   }
 }
 
-function dispatch(target: Target, event: Occurrence): boolean {
-  if (event.phase) throw domError('InvalidStateError', 'the event is already being dispatched');
+function dispatch(target: Target, event: EventState): boolean {
+  if (event.phase) unsupported('dispatching an event during its own dispatch');
   const path = [target];
-  for (let node = (target as Item).parentNode; node; node = node.parentNode) path.push(node);
+  for (let node = (target as TreeNode).parentNode; node; node = node.parentNode) path.push(node);
   if (path.at(-1) === root && event.type !== 'load') path.push(windowTarget);
   Object.assign(event, { target, path });
   const finish = event.kind === 'MouseEvent' || event.kind === 'PointerEvent' ? activation.begin(event) : undefined;
   for (let index = path.length - 1; index >= 0; index--) notify(event, path[index], true);
   for (const each of event.fields.bubbles ? path : [target]) notify(event, each, false);
-  Object.assign(event, { current: undefined, phase: 0, path: [], stopped: false, halted: false });
+  Object.assign(event, { current: undefined, phase: 0, path: [], stopped: false, stoppedAtOnce: false });
   finish?.();
   return !event.prevented;
 }
 
 /** Fires an event as the browser itself would. */
-export function fire(target: Item, kind: string, type: string, init: Record<string, unknown> = {}): boolean {
-  const shown = Object.fromEntries(Object.entries(init).map(([key, value]) => [key, expose(value)]));
-  return dispatch(target, Object.assign(create(kind, type, shown), { trusted: type !== 'click' }));
+export function fire(target: TreeNode, kind: string, type: string, init: Record<string, unknown> = {}): boolean {
+  const wrapped = Object.fromEntries(Object.entries(init).map(([key, value]) => [key, toWrapper(value)]));
+  return dispatch(target, Object.assign(createEvent(kind, type, wrapped), { trusted: type !== 'click' }));
 }
 
 function listen(target: Target, listener: Listener): Listener {
-  const { localName } = target as Item;
-  // Pages send their own "toggle", "close" or "select" too, but never to the elements that fire them unasked.
-  const own = /^(toggle|close|cancel|select)$/.test(listener.type) && !listener.capture &&
-    !/^(details|dialog|input|textarea)$/.test(localName);
-  const loads = listener.type === 'load' && /^(img|link|style|script)$/.test(localName);
-  if ((NOT_FIRED.has(listener.type) && !own) || loads) unsupported(`the ${listener.type} event`);
+  const { type, capture } = listener;
+  const hearsLoading = type === 'load' && (capture || /^(img|style|script)$/.test((target as TreeNode).localName));
+  if (UNSUPPORTED_EVENTS.has(type) || type.startsWith('webkit') || hearsLoading) unsupported(`the ${type} event`);
   (target.listeners ??= []).push(listener);
   return listener;
 }
@@ -73,32 +75,32 @@ function unlisten(target: Target, listener?: Listener): void {
   target.listeners = target.listeners!.filter((other) => other !== listener);
 }
 
-function describe(type: unknown, callback: unknown, options?: AddEventListenerOptions): Listener {
-  if (!['function', 'object', 'undefined'].includes(typeof callback)) {
-    throw new TypeError('a listener must be a function or an object');
-  }
-  const full = typeof options === 'object' && options ? options : { capture: !!options };
-  if (full.passive && !/^(scroll|wheel|touch)/.test(`${type}`)) unsupported('passive listeners');
-  return { type: `${type}`, callback, capture: !!full.capture, once: !!full.once };
+function toListener(type: unknown, callback: unknown, options?: AddEventListenerOptions | boolean): Listener {
+  if (Object(callback) !== callback && callback !== undefined) unsupported('a listener that is not a function');
+  const { capture, once, passive, signal } = Object(options) === options
+    ? options as AddEventListenerOptions
+    : { capture: options } as AddEventListenerOptions;
+  if (passive || signal !== undefined) unsupported('the passive and signal options of a listener');
+  return { type: `${type}`, callback, capture: !!capture, once: !!once };
 }
 
-const same = (target: Target, { type, callback, capture }: Listener) =>
+const findListener = (target: Target, { type, callback, capture }: Listener): Listener | undefined =>
   target.listeners?.find((other) => other.type === type && other.callback === callback && other.capture === capture);
 
 Object.defineProperties(
   prototypes.get('EventTarget'),
   Object.getOwnPropertyDescriptors({
-    addEventListener(...values: Parameters<typeof describe>) {
-      if (values.length < 2) throw new TypeError('addEventListener needs 2 arguments');
-      const listener = describe(...values);
-      if (listener.callback && !same(targetOf(this), listener)) listen(targetOf(this), listener);
+    addEventListener(...values: Parameters<typeof toListener>) {
+      if (values.length < 2) unsupported('addEventListener with too few arguments');
+      const listener = toListener(...values);
+      if (listener.callback && !findListener(targetOf(this), listener)) listen(targetOf(this), listener);
     },
-    removeEventListener(...values: Parameters<typeof describe>) {
-      if (values.length < 2) throw new TypeError('removeEventListener needs 2 arguments');
-      unlisten(targetOf(this), same(targetOf(this), describe(...values)));
+    removeEventListener(...values: Parameters<typeof toListener>) {
+      if (values.length < 2) unsupported('removeEventListener with too few arguments');
+      unlisten(targetOf(this), findListener(targetOf(this), toListener(...values)));
     },
-    dispatchEvent(face: unknown) {
-      return dispatch(targetOf(this), Object.assign(events.of(face), { trusted: false }));
+    dispatchEvent(wrapper: unknown) {
+      return dispatch(targetOf(this), Object.assign(events.of(wrapper), { trusted: false }));
     },
   }),
 );
@@ -106,12 +108,16 @@ Object.defineProperties(
 function setHandler(target: Target, type: string, value: unknown): void {
   const handlers = target.handlers ??= new Map();
   const old = handlers.get(type);
+  if (typeof value === 'object' && value) unsupported(`an object as on${type}`);
+  if ((target as TreeNode).localName === 'body' && !/click|key/.test(type)) unsupported(`on${type} of <body>`);
   if (typeof value !== 'function') {
     handlers.delete(type);
     return unlisten(target, old?.listener);
   }
-  const callback = (face: object) => {
-    if (Reflect.apply(handlers.get(type).value, show(target), [face]) === false) prevent(events.of(face));
+  const callback = (wrapper: object) => {
+    if (Reflect.apply(handlers.get(type).value, targetWrapper(target), [wrapper]) === false) {
+      prevent(events.of(wrapper));
+    }
   };
   handlers.set(type, {
     value,
@@ -139,7 +145,6 @@ for (const name of ['HTMLElement', 'SVGElement', 'Document']) {
 const INLINE = new Set([...handlersOf('HTMLElement'), 'onfocusin', 'onfocusout']);
 hooks.attribute.push((element, name) => {
   if (!INLINE.has(name)) return;
-  if (element.localName === 'body' && !/click|key|mouse/.test(name)) unsupported(`<body ${name}>`);
   const source = element.attrs.get(name);
   const handler = function (this: unknown, event: unknown) {
     const scopes = 'with (document) with (this.form ?? {}) with (this)';

@@ -1,9 +1,10 @@
 // Event objects, and the things that they are sent to.
-import { constructors, Family, prototypes } from './interfaces.ts';
-import { faceOf, type Item, nodes, type Target } from './tree.ts';
+import { constructors, prototypes, WrapperMap } from './interfaces.ts';
+import { nodes, type Target, type TreeNode, wrapperOf } from './tree.ts';
+import { unsupported } from './unsupported.ts';
 
-export type Occurrence = {
-  face: object;
+export type EventState = {
+  wrapper: object;
   kind: string;
   type: string;
   fields: Record<string, unknown>;
@@ -14,15 +15,20 @@ export type Occurrence = {
   phase: number;
   prevented?: boolean;
   stopped?: boolean;
-  halted?: boolean;
+  stoppedAtOnce?: boolean;
 };
 
-export const events = new Family<Occurrence>();
-export const windowTarget: Target = { face: globalThis };
-const targets = new Family<Target>();
+export const events = new WrapperMap<EventState>();
+export const windowTarget: Target = { wrapper: globalThis };
+const targets = new WrapperMap<Target>();
 targets.bind(globalThis, windowTarget);
-export const targetOf = (face: unknown = globalThis): Target => targets.has(face) ? targets.of(face) : nodes.of(face);
-export const show = (target?: Target) => target ? target.face ?? faceOf(target as Item) : null;
+export const targetOf = (wrapper: unknown = globalThis): Target =>
+  targets.has(wrapper) ? targets.of(wrapper) : nodes.of(wrapper);
+
+export function targetWrapper(target?: Target): object | null {
+  if (!target) return null;
+  return target.wrapper ?? wrapperOf(target as TreeNode);
+}
 
 const MODIFIERS = { ctrlKey: false, shiftKey: false, altKey: false, metaKey: false };
 const FIELDS: Record<string, Record<string, unknown>> = {
@@ -42,18 +48,28 @@ const fieldsOf = (kind: string): Record<string, unknown> =>
     : {};
 const DEFAULTS = new Map(Object.keys(FIELDS).map((kind) => [kind, Object.entries(fieldsOf(kind))]));
 
-export function create(kind: string, type: string, init: Record<string, unknown>, prototype = prototypes.get(kind)!) {
-  const fields: Record<string, unknown> = {};
-  for (const [key, usual] of DEFAULTS.get(kind)!) {
-    const given = init[key] ?? usual;
-    fields[key] = usual === null ? given : usual === false ? !!given : usual === 0 ? Number(given) | 0 : `${given}`;
-  }
-  const event: Occurrence = { face: Object.create(prototype), kind, type, fields, path: [], phase: 0 };
-  events.bind(event.face, event);
+/** Converts a field of an event's options to the type of its default. */
+function convert(given: unknown, usual: unknown): unknown {
+  if (given === undefined) return usual;
+  if (typeof usual === 'boolean') return Boolean(given);
+  if (typeof usual === 'number') return Number(given) | 0;
+  return typeof usual === 'string' ? `${given}` : given;
+}
+
+export function createEvent(
+  kind: string,
+  type: string,
+  init: Record<string, unknown>,
+  prototype = prototypes.get(kind)!,
+): EventState {
+  const fields = Object.fromEntries(DEFAULTS.get(kind)!.map(([key, usual]) => [key, convert(init[key], usual)]));
+  const event: EventState = { wrapper: Object.create(prototype), kind, type, fields, path: [], phase: 0 };
+  Object.defineProperty(event.wrapper, 'isTrusted', { get: () => !!event.trusted, enumerable: true });
+  events.bind(event.wrapper, event);
   return event;
 }
 
-function read(interfaces: string, members: Record<string, (event: Occurrence) => unknown>): void {
+function eventGetters(interfaces: string, members: Record<string, (event: EventState) => unknown>): void {
   for (const [key, get] of Object.entries(members)) {
     events.implement(interfaces, {
       get [key]() {
@@ -64,27 +80,34 @@ function read(interfaces: string, members: Record<string, (event: Occurrence) =>
 }
 
 for (const [kind, fields] of Object.entries(FIELDS)) {
-  constructors.set(kind, (prototype, type, init) => create(kind, `${type}`, init ?? {}, prototype).face);
-  for (const key of Object.keys(fields)) read(kind, { [key]: (event) => event.fields[key] });
+  constructors.set(kind, (prototype, type, init: Record<string, unknown> = {}) => {
+    if (typeof type !== 'string' || typeof init !== 'object' || init.relatedTarget || init.view || init.submitter) {
+      unsupported(`these arguments of new ${kind}`);
+    }
+    return createEvent(kind, type, init, prototype).wrapper;
+  });
+  for (const key of Object.keys(fields)) eventGetters(kind, { [key]: (event) => event.fields[key] });
 }
 constructors.set('EventTarget', (prototype) => {
-  const face = Object.create(prototype);
-  return targets.bind(face, { face });
+  const wrapper = Object.create(prototype);
+  return targets.bind(wrapper, { wrapper });
 });
-read('KeyboardEvent', { which: (event) => event.fields.keyCode });
-read('Event', {
+eventGetters('KeyboardEvent', { which: (event) => event.fields.keyCode });
+eventGetters('Event', {
   type: (event) => event.type,
-  isTrusted: (event) => !!event.trusted,
-  target: (event) => show(event.target),
-  srcElement: (event) => show(event.target),
-  currentTarget: (event) => show(event.current),
+  target: (event) => targetWrapper(event.target),
+  currentTarget: (event) => targetWrapper(event.current),
   eventPhase: (event) => event.phase,
   defaultPrevented: (event) => !!event.prevented,
 });
-export const prevent = (event: Occurrence) => void (event.prevented ||= !!event.fields.cancelable);
+
+export function prevent(event: EventState): void {
+  if (event.fields.cancelable) event.prevented = true;
+}
+
 events.implement('Event', {
   composedPath() {
-    return this.path.map(show);
+    return this.path.map(targetWrapper);
   },
   preventDefault() {
     prevent(this);
@@ -93,6 +116,7 @@ events.implement('Event', {
     this.stopped = true;
   },
   stopImmediatePropagation() {
-    this.stopped = this.halted = true;
+    this.stopped = true;
+    this.stoppedAtOnce = true;
   },
 });

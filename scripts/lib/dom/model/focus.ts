@@ -1,120 +1,70 @@
-// Focus, and the dialogs that move it.
-import { computed, isRendered } from './cascade.ts';
+// Which element has the focus.
 import { isDisabled, isField } from './controls.ts';
 import { fire } from './dispatch.ts';
-import { controlOf } from './fields.ts';
-import { unsupported } from './interfaces.ts';
-import { methods, property, readers } from './members.ts';
-import { children, closest, descendants, focus, hooks, is, type Item, part, setAttribute } from './tree.ts';
+import { cssMentions, isShown } from './display.ts';
+import { getters, methods, property } from './members.ts';
+import { body, changes, focus, hooks, is, setAttribute, type TreeNode } from './tree.ts';
+import { unsupported } from './unsupported.ts';
 
-const openDialogs = new Map<Item, { modal: boolean; opener: Item | null }>();
-
-export const isSummary = (element: Item): boolean =>
-  is(element.parentNode, 'details') && children(element.parentNode!).find((child) => is(child, 'summary')) === element;
-const tabIndex = (element: Item) => Number.parseInt(element.attrs.get('tabindex') ?? '');
-const isVisible = (element: Item) => isRendered(element) && computed(element, 'visibility') === 'visible';
-const takesFocus = (element: Item) =>
-  isField(element) || isSummary(element) || (is(element, 'a') && element.attrs.has('href')) ||
-  /^(true|plaintext-only|)$/.test(element.attrs.get('contenteditable') ?? 'false');
-
-export function isFocusable(element: Item): boolean {
-  if (!takesFocus(element) && Number.isNaN(tabIndex(element)) && !is(element, 'dialog')) return false;
-  const [modal] = [...openDialogs].findLast(([, { modal }]) => modal) ?? [];
-  if (isDisabled(element) || (modal && !modal.contains(element))) return false;
-  return !closest(element, ({ attrs }) => attrs.has('inert')) && isVisible(element);
+function isFocusable(element: TreeNode): boolean {
+  if (isField(element) || element.attrs.has('tabindex') || (is(element, 'a') && element.attrs.has('href'))) {
+    return !isDisabled(element) && isShown(element);
+  }
+  // A label passes the focus on, and an element that scrolls can take it.
+  if (/^(label|legend|option)$/.test(element.localName) || cssMentions(element, 'overflow|user-modify')) {
+    unsupported(`focusing <${element.localName}>`);
+  }
+  return false;
 }
 
-export function moveFocus(to: Item | null): void {
-  const from = focus.on;
+function moveFocus(to: TreeNode | null): void {
+  const from = focus.element;
   if (from === to) return;
-  focus.on = null;
+  focus.element = null;
   if (from) {
     fire(from, 'FocusEvent', 'blur', { composed: true, relatedTarget: to });
-    fire(from, 'FocusEvent', 'focusout', { composed: true, bubbles: true, relatedTarget: focus.on ? null : to });
+    if (focus.element) unsupported('a blur listener that moves the focus');
+    fire(from, 'FocusEvent', 'focusout', { composed: true, bubbles: true, relatedTarget: to });
   }
-  // A listener may have moved the focus, or hidden its new holder.
-  if (!to || focus.on || !isFocusable(to)) return;
-  focus.on = to;
+  // A listener may have moved the focus, or hidden the element that was to have it.
+  if (!to || focus.element || !isFocusable(to)) return;
+  focus.element = to;
   fire(to, 'FocusEvent', 'focus', { composed: true, relatedTarget: from });
-  if (focus.on === to) fire(to, 'FocusEvent', 'focusin', { composed: true, bubbles: true, relatedTarget: from });
+  if (focus.element === to) fire(to, 'FocusEvent', 'focusin', { composed: true, bubbles: true, relatedTarget: from });
 }
 
-export function tryFocus(element: Item | null): void {
-  if (element && isFocusable(element)) moveFocus(element);
-  else if (is(element, 'label')) tryFocus(controlOf(element!));
+export function tryFocus(element: TreeNode): void {
+  if (isFocusable(element)) moveFocus(element);
 }
 
-readers('Document', { activeElement: () => focus.on ?? part('body') });
+function tabIndexOf(element: TreeNode): number {
+  const usual = isField(element) || is(element, 'a') ? 0 : -1;
+  return Number(element.attrs.get('tabindex') ?? usual);
+}
+
+getters('Document', { activeElement: () => focus.element ?? body });
 methods('HTMLElement', {
   focus: (element) => tryFocus(element),
-  blur: (element) => void (focus.on === element && moveFocus(null)),
+  blur(element) {
+    if (focus.element === element) moveFocus(null);
+  },
 });
-// The selection itself cannot be read.
-methods('HTMLInputElement HTMLTextAreaElement', { select: (field) => tryFocus(field) });
 methods('Element', {
-  checkVisibility(element, options = {} as never) {
-    if (Object.keys(options).some((key) => key !== 'visibilityProperty')) unsupported('options of checkVisibility');
-    return Reflect.get(options, 'visibilityProperty') ? isVisible(element) : isRendered(element);
-  },
+  checkVisibility: (element, options = {} as never) =>
+    /opacity/i.test(Object.keys(options).join()) ? unsupported('options of checkVisibility') : isShown(element),
 });
-property(
-  'HTMLElement',
-  'tabIndex',
-  (element) => Number.isNaN(tabIndex(element)) ? (takesFocus(element) || is(element, 'a') ? 0 : -1) : tabIndex(element),
-  (element, index) => setAttribute(element, 'tabindex', `${Number(index) | 0}`),
-);
-property(
-  'HTMLElement',
-  'contentEditable',
-  (element) => element.attrs.has('contenteditable') ? element.attrs.get('contenteditable') || 'true' : 'inherit',
-  (element, mode) =>
-    setAttribute(
-      element,
-      'contenteditable',
-      /^(true|false)$/.test(`${mode}`) ? `${mode}` : unsupported(`contentEditable = ${mode}`),
-    ),
-);
-
-function open(dialog: Item, modal: boolean): void {
-  if (openDialogs.get(dialog)?.modal === modal) return;
-  if (dialog.attrs.has('open') || !dialog.isConnected) unsupported('opening a dialog that is open or detached');
-  openDialogs.set(dialog, { modal, opener: focus.on });
-  setAttribute(dialog, 'open', '');
-  if (!isFocusable(dialog)) unsupported('opening a dialog that stays hidden');
-  const candidates = descendants(dialog).filter(isFocusable);
-  const asked = [dialog, ...candidates].find(({ attrs }) => attrs.has('autofocus'));
-  tryFocus(asked ?? candidates.find((element) => !(tabIndex(element) < 0)) ?? dialog);
-}
-
-methods('HTMLDialogElement', {
-  show: (dialog) => open(dialog, false),
-  showModal: (dialog) => open(dialog, true),
-  close(dialog) {
-    const { modal, opener } = openDialogs.get(dialog) ?? {};
-    openDialogs.delete(dialog);
-    setAttribute(dialog, 'open', undefined);
-    if (opener && (modal || dialog.contains(focus.on))) tryFocus(opener);
-  },
+property('HTMLElement', 'tabIndex', tabIndexOf, (element, index) => {
+  setAttribute(element, 'tabindex', `${Number(index) | 0}`);
 });
 
 hooks.attribute.push((element, name) => {
-  if (name === 'open' && openDialogs.has(element) && !element.attrs.has(name)) {
-    unsupported('closing a dialog by attribute');
-  }
+  const mayLoseFocus = element === focus.element && /^(tabindex|href)$/.test(name) && !element.attrs.has(name);
+  if (mayLoseFocus) unsupported(`removing ${name} from the focused element`);
 });
 hooks.removing.push((node) => {
-  for (const dialog of openDialogs.keys()) if (node.contains(dialog)) unsupported('removing an open dialog');
-  if (!focus.on || !node.contains(focus.on)) return;
-  // Chromium calls blur listeners in the middle of the removal, and may throw if they move the node.
-  const [parent, next] = [node.parentNode, node.nextSibling];
+  if (!focus.element || (node !== focus.element && !node.contains(focus.element))) return;
+  // Chromium calls blur listeners in the middle of the removal, and may throw if they change the tree.
+  const before = changes.count;
   moveFocus(null);
-  if (node.parentNode !== parent || node.nextSibling !== next || node.contains(focus.on)) {
-    unsupported('a blur listener that changes an element being removed');
-  }
-});
-hooks.inserted.push((node) => {
-  if (!node.isConnected) return;
-  for (const element of descendants(node, [node])) {
-    if (element.attrs.has('autofocus') && !closest(element, (outer) => is(outer, 'dialog'))) unsupported('autofocus');
-  }
+  if (changes.count !== before || focus.element) unsupported('a blur listener that acts during a removal');
 });

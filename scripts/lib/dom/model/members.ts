@@ -1,8 +1,9 @@
 // Short ways to model the members of nodes.
-import { type Item, nodes } from './tree.ts';
+import { nodes, type TreeNode } from './tree.ts';
+import { unsupported } from './unsupported.ts';
 
 /** Models members that only read. */
-export function readers(interfaces: string, members: Record<string, (node: Item) => unknown>): void {
+export function getters(interfaces: string, members: Record<string, (node: TreeNode) => unknown>): void {
   for (const [key, read] of Object.entries(members)) {
     nodes.implement(interfaces, {
       get [key]() {
@@ -16,8 +17,8 @@ export function readers(interfaces: string, members: Record<string, (node: Item)
 export function property(
   interfaces: string,
   key: string,
-  read: (node: Item) => unknown,
-  write: (node: Item, value: unknown) => void,
+  read: (node: TreeNode) => unknown,
+  write: (node: TreeNode, value: unknown) => void,
 ): void {
   nodes.implement(interfaces, {
     get [key]() {
@@ -32,12 +33,12 @@ export function property(
 /** Models methods; each takes the node first. */
 export function methods(
   interfaces: string,
-  members: Record<string, (node: Item, ...values: never[]) => unknown>,
+  members: Record<string, (node: TreeNode, ...values: never[]) => unknown>,
 ): void {
   for (const [key, act] of Object.entries(members)) {
     nodes.implement(interfaces, {
       [key](...values: never[]) {
-        if (values.length < act.length - 1) throw new TypeError(`${key} needs ${act.length - 1} argument(s)`);
+        if (values.length < act.length - 1) unsupported(`${key} with too few arguments`);
         return act(this, ...values);
       },
     });

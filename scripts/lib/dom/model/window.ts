@@ -1,113 +1,104 @@
 // The document and the global object. Importing this file installs the whole model.
 import { fail } from '../page/result.ts';
 import './activation.ts';
-import { getComputedStyle } from './cascade.ts';
-import { liveList } from './collections.ts';
 import { currentEvent, defineHandler } from './dispatch.ts';
+import { getComputedStyle } from './display.ts';
 import './elements.ts';
-import { Option } from './fields.ts';
-import { prototypes, trap, unsupported, words } from './interfaces.ts';
-import './language.ts';
-import { methods, property, readers } from './members.ts';
+import { prototypes, splitWords } from './interfaces.ts';
+import { getters, methods } from './members.ts';
 import names from './names.json' with { type: 'json' };
-import './tables.ts';
+import './reflection.ts';
+import './style.ts';
 import * as tree from './tree.ts';
-import { descendants, insert, is, type Item, nodes, part, root } from './tree.ts';
+import { descendants, nodes, root, wrapperOf } from './tree.ts';
+import { markUnsupported, unsupported } from './unsupported.ts';
 
-const html = tree.createElement('html');
-insert(root, html);
-for (const tag of ['head', 'body']) insert(html, tree.createElement(tag));
-
-const all = (test: (element: Item) => boolean) => descendants(root).filter(test);
-const title = () => all((element) => is(element, 'title'))[0];
-
-function createElement(tag: string, svg = false): Item {
-  return tag === 'script' ? unsupported('adding a script') : tree.createElement(tag, svg);
-}
-
-readers('Document', {
-  documentElement: () => root.firstChild,
-  head: () => part('head'),
-  body: () => part('body'),
+getters('Document', {
+  documentElement: () => tree.html,
+  head: () => tree.head,
+  body: () => tree.body,
   defaultView: () => globalThis,
   readyState: () => 'complete',
-  forms: () => liveList('HTMLCollection', () => all((element) => is(element, 'form'))),
 });
 // A browser's document starts with a doctype.
-for (const key of ['firstChild', 'childNodes']) trap(prototypes.get('Document')!, key, `document.${key}`);
-property('Document', 'title', () => words(title()?.textContent ?? '').join(' '), (_, text) => {
-  if (!title()) insert(part('head')!, tree.createElement('title'));
-  tree.setText(title(), `${text}`);
-});
+for (const key of ['firstChild', 'childNodes']) markUnsupported(prototypes.get('Document')!, key, `document.${key}`);
 methods('Document', {
-  createElement: (_, tag) => createElement(`${tag}`.toLowerCase()),
-  createElementNS: (_, space, tag) =>
-    space === 'http://www.w3.org/2000/svg' ? createElement(`${tag}`, true) : unsupported(`the namespace ${space}`),
+  createElement(_, tag) {
+    const name = `${tag}`.toLowerCase();
+    return name === 'script' ? unsupported('adding a script') : tree.createElement(name);
+  },
   createTextNode: (_, text) => tree.createText(`${text}`),
-  createComment: (_, text) => tree.createComment(`${text}`),
   createDocumentFragment: () => tree.createFragment(),
   importNode: (_, node, deep = false as never) => tree.clone(nodes.of(node), !!deep),
-  getElementsByName: (_, name) => liveList('NodeList', () => all(({ attrs }) => attrs.get('name') === `${name}`)),
 });
 
-const assignable = (key: string) =>
-  function (this: object, value: unknown) {
-    Object.defineProperty(this, key, { value, writable: true, enumerable: true, configurable: true });
-  };
-
-// An id is a global, and so is the name of a form or an image, which the document answers to as well.
+// An id is a global. So is the name of a form or an image, which is also a property of the document.
 const namedElements = Object.create(prototypes.get('EventTarget')!);
 Object.setPrototypeOf(globalThis, namedElements);
 tree.hooks.attribute.push((element, attribute) => {
-  const byName = (other: Item) => /^(form|img)$/.test(other.localName);
-  const key = attribute === 'id' || (attribute === 'name' && byName(element)) ? element.attrs.get(attribute) : '';
+  const key = element.attrs.get(attribute);
   if (!key) return;
-  const get = () => {
-    const found = () =>
-      all((other) => other.attrs.get('id') === key || (byName(other) && other.attrs.get('name') === key));
-    if (!found().length) unsupported(`the global ${key}, whose element is not in the page`);
-    return found().length > 1 ? liveList('HTMLCollection', found) : tree.faceOf(found()[0]);
-  };
-  for (const owner of attribute === 'id' ? [namedElements] : [namedElements, tree.faceOf(root)]) {
-    if (!(key in owner)) Object.defineProperty(owner, key, { get, set: assignable(key), configurable: true });
+  if (attribute === 'name' && /^(form|img)$/.test(element.localName)) {
+    for (const owner of [namedElements, wrapperOf(root)]) markUnsupported(owner, key, `the element named ${key}`);
   }
+  if (attribute !== 'id' || key in namedElements) return;
+  function get(): object {
+    const found = descendants(root).filter((other) => other.attrs.get('id') === key);
+    return found.length === 1 ? wrapperOf(found[0]) : unsupported(`the global ${key}, which is not one element`);
+  }
+  const set = () => unsupported(`assigning to the global ${key} without declaring it`);
+  Object.defineProperty(namedElements, key, { get, set, configurable: true });
 });
 
-const GLOBALS = words(names.globals);
-for (const key of Object.getOwnPropertyNames(globalThis)) {
-  if (!GLOBALS.includes(key)) Reflect.deleteProperty(globalThis, key);
+/** What is logged never reaches the page, so the guards let a script log the text of any error. */
+function silentConsole(): object {
+  const console = {};
+  for (const key of splitWords(names.console)) {
+    const ignore = () => {};
+    const set = () => unsupported(`replacing console.${key}`);
+    Object.defineProperty(console, key, { get: () => ignore, set, configurable: true });
+  }
+  return console;
 }
-for (const key of ['window', 'document']) {
-  Object.defineProperty(globalThis, key, { value: key === 'window' ? globalThis : tree.faceOf(root) });
-}
-for (const key of ['name', 'status']) {
-  let text = '';
-  Object.defineProperty(globalThis, key, { get: () => text, set: (value) => text = `${value}`, configurable: true });
-}
-Object.defineProperty(globalThis, 'event', { get: currentEvent, set: assignable('event'), configurable: true });
+
+Object.defineProperties(globalThis, {
+  window: { value: globalThis },
+  document: { value: wrapperOf(root) },
+  navigator: { value: Object.create(prototypes.get('Navigator')!), configurable: true },
+  event: { get: currentEvent, set: () => unsupported('assigning to the global event'), configurable: true },
+  [Symbol.toStringTag]: { value: 'Window' },
+});
 Object.defineProperty(prototypes.get('Performance'), 'now', { value: null, writable: true });
 Object.assign(globalThis, {
   self: globalThis,
-  console: Object.fromEntries(words(names.console).map((key) => [key, () => {}])),
+  console: silentConsole(),
   performance: Object.create(prototypes.get('Performance')!),
-  navigator: Object.create(prototypes.get('Navigator')!),
-  // Hyperscript checks for this on every event.
-  getSelection: () => unsupported('getSelection'),
   getComputedStyle,
-  Option,
   queueMicrotask: (run: () => void) => void Promise.resolve().then(() => run()).catch(fail),
-  scrollTo() {},
 });
 
-for (const key of GLOBALS) {
+/** Libraries test for features with `typeof`. That much works, and any other use is unsupported. */
+function unsupportedFunction(name: string): unknown {
+  const everyOperation = new Proxy({}, { get: () => () => unsupported(name) });
+  return new Proxy(function () {}, everyOperation);
+}
+
+// QuickJS has these too, but they are not known to behave as in Chromium.
+const UNCHECKED = /^(eval|WeakRef|FinalizationRegistry|DataView|InternalError|\w+Array|\w*ArrayBuffer)$/;
+for (const key of Object.getOwnPropertyNames(globalThis)) {
+  if (UNCHECKED.test(key)) Reflect.deleteProperty(globalThis, key);
+}
+for (const key of splitWords(names.globalFunctions)) {
+  if (Object.hasOwn(globalThis, key)) continue;
+  Object.defineProperty(globalThis, key, { value: unsupportedFunction(key), writable: true, configurable: true });
+}
+for (const key of splitWords(names.globalValues)) {
   if (Object.hasOwn(globalThis, key)) continue;
   if (/^on[a-z]+$/.test(key)) defineHandler(globalThis, key);
-  else {
-    // A page may replace most globals with its own; these ones act when assigned, or cannot be declared again.
-    const fixed = /^(location|top)$/.test(key);
-    const get = () => unsupported(key);
-    const set = fixed || /^(closed|history|crypto|caches|opener)$/.test(key) ? get : assignable(key);
-    Object.defineProperty(globalThis, key, { get, set, configurable: !fixed });
-  }
+  else markUnsupported(globalThis, key, key);
 }
-Object.defineProperty(tree.faceOf(root), 'location', Object.getOwnPropertyDescriptor(globalThis, 'location')!);
+markUnsupported(wrapperOf(root), 'location', 'location');
+// A page cannot declare these two again. Being enumerable, they also make a copy of their owner unsupported.
+for (const [owner, key] of [[globalThis, 'top'], [globalThis, 'location'], [wrapperOf(root), 'location']] as const) {
+  Object.defineProperty(owner, key, { configurable: false, enumerable: true });
+}

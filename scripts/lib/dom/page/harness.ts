@@ -1,16 +1,16 @@
 // Runs inside the page on both engines. Each `yield` ends a task: the engine runs pending promise jobs, then resumes.
-import type { Job, Run, Setup } from '../protocol.ts';
+import type { Job, PageSetup, ScenarioJob } from '../protocol.ts';
 import { advance, pinClock } from './clock.ts';
-import { type Hyperscript, validateHyperscript } from './hyperscript.ts';
-import { lockDown } from './lockdown.ts';
+import { type Hyperscript, validateHyperscript } from './validate-hyperscript.ts';
+import { freezeBuiltIns } from './freeze.ts';
 import { dispatch, document, window } from './natives.ts';
 import { describe, fail, result } from './result.ts';
 import { snapshot } from './snapshot.ts';
 import { dropLostFocus, locate, perform } from './steps.ts';
-import { reseed, surround, takeNotes } from './surroundings.ts';
+import { installStubs, reseed, takeNotes } from './stubs.ts';
 
 /** The two things that each engine does in its own way. */
-export type Host = { runScript(source: string): void; styleOf(element: Element): string };
+export type EngineAdapter = { runScript(source: string): void; styleOf(element: Element): string };
 
 const SETTLE_MS = 20;
 const SOON_MS = 10_000;
@@ -33,7 +33,7 @@ function* task(action: () => void): Generator<void> {
 }
 
 /** Lets `ms` pass, and returns how many timers fired, or -1 if there were more than `limit`. */
-function* pass(ms: number, limit = MAX_TIMERS): Generator<void, number> {
+function* letTimePass(ms: number, limit = MAX_TIMERS): Generator<void, number> {
   let fired = 0;
   for (const timer of advance(ms)) {
     if (++fired > limit) return -1;
@@ -43,32 +43,35 @@ function* pass(ms: number, limit = MAX_TIMERS): Generator<void, number> {
 }
 
 /** Prepares an empty page. Nothing here depends on an answer, so an engine may do it once and keep the state. */
-export function* boot({ language, clock, script }: Setup, host: Host): Generator<void> {
+export function* preparePage({ language, clock, script }: PageSetup, adapter: EngineAdapter): Generator<void> {
   pinClock(clock);
-  surround();
+  installStubs();
   // Hyperscript catches its own exceptions, and reports them only here.
-  if (language === 'hyperscript') console.error = (...parts) => fail(parts.map(describe).join(' '));
-  if (script) yield* task(() => host.runScript(script));
-  yield* pass(0);
+  if (language === 'hyperscript') {
+    const value = (...parts: unknown[]) => fail(parts.map(describe).join(' '));
+    Object.defineProperty(console, 'error', { value, writable: true });
+  }
+  if (script) yield* task(() => adapter.runScript(script));
+  yield* letTimePass(0);
   if (language === 'hyperscript') {
     hyperscript = Reflect.get(window, '_hyperscript');
     if (!hyperscript?.parse || !hyperscript.processNode) fail('it does not define _hyperscript.parse and .processNode');
   }
-  result.random = undefined;
-  result.broken = result.error?.message;
-  lockDown();
+  result.usedRandom = undefined;
+  result.scriptError = result.error?.message;
+  freezeBuiltIns();
 }
 
-function* load({ html, on, answer, seed }: Run, host: Host): Generator<void> {
+function* load({ html, on, answer, seed }: ScenarioJob, adapter: EngineAdapter): Generator<void> {
   reseed(seed);
   document.body.innerHTML = html;
   if (/<script/i.test(html)) {
     for (const { textContent } of document.querySelectorAll('script:not([type]), script[type="text/javascript"]')) {
-      yield* task(() => host.runScript(textContent));
+      yield* task(() => adapter.runScript(textContent));
     }
   }
   yield* task(() => {
-    if (!hyperscript) return host.runScript(answer);
+    if (!hyperscript) return adapter.runScript(answer);
     const target = locate(on);
     if (answer) target.setAttribute('_', answer);
     hyperscript.processNode(document.body);
@@ -78,40 +81,40 @@ function* load({ html, on, answer, seed }: Run, host: Host): Generator<void> {
   yield* task(() => dispatch(window, new Event('load')));
 }
 
-function* play(run: Run, host: Host): Generator<void> {
-  let lines = '';
-  // With no step and no timer since the last look, the tree is as it was.
-  const look = (changes = 1) => {
-    if (changes) lines = JSON.stringify(snapshot(host.styleOf));
-    result.views.push(`{"lines":${lines},"notes":${JSON.stringify(takeNotes())}}`);
+function* runScenario(run: ScenarioJob, adapter: EngineAdapter): Generator<void> {
+  let nodes = '';
+  // With no step and no timer since the last snapshot, the tree is as it was.
+  const record = (tasksRun = 1) => {
+    if (tasksRun) nodes = JSON.stringify(snapshot(adapter.styleOf));
+    result.snapshots.push(`{"nodes":${nodes},"notes":${JSON.stringify(takeNotes())}}`);
   };
   function* wait(ms: number): Generator<void, number> {
-    const fired = yield* pass(ms);
+    const fired = yield* letTimePass(ms);
     if (fired < 0) fail(`more than ${MAX_TIMERS} timers fired in one step`);
     return fired;
   }
 
-  yield* load(run, host);
+  yield* load(run, adapter);
   yield* wait(SETTLE_MS);
-  look();
+  record();
   for (const step of run.steps) {
-    if ('wait' in step) look(yield* wait(step.wait));
+    if ('wait' in step) record(yield* wait(step.wait));
     else {
       yield* task(() => perform(step));
       yield* wait(SETTLE_MS);
-      look();
+      record();
     }
   }
-  look(yield* wait(SOON_MS));
-  const late = yield* pass(LATE_MS, LATE_TIMERS);
-  if (late >= 0) look(late);
+  record(yield* wait(SOON_MS));
+  const late = yield* letTimePass(LATE_MS, LATE_TIMERS);
+  if (late >= 0) record(late);
 }
 
-export function* work(job: Job, host: Host): Generator<void> {
-  if (result.broken) return;
+export function* runJob(job: Job, adapter: EngineAdapter): Generator<void> {
+  if (result.scriptError || 'load' in job) return;
   try {
     if ('validate' in job) result.feedback = validateHyperscript(hyperscript!, job.validate);
-    else yield* play(job, host);
+    else yield* runScenario(job, adapter);
   } catch (error) {
     fail(error);
   }

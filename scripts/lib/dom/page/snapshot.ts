@@ -1,4 +1,4 @@
-import type { Line } from '../protocol.ts';
+import type { SnapshotNode } from '../protocol.ts';
 import { attribute, document, focused, getter, isHtml, localName, method } from './natives.ts';
 
 const firstChild = getter<Node | null>(Node, 'firstChild');
@@ -16,13 +16,13 @@ const LIVE_STATE = new Map([
 ]);
 
 /** Lists the document's elements and text in order, with the state that attributes do not show. */
-export function snapshot(styleOf: (element: Element) => string): Line[] {
-  const lines: Line[] = [];
+export function snapshot(styleOf: (element: Element) => string): SnapshotNode[] {
+  const nodes: SnapshotNode[] = [];
   const active = focused(document);
   const visit = (parent: Node, depth: number) => {
     for (let node = firstChild(parent); node; node = nextSibling(node)) {
       const type = nodeType(node);
-      if (type === 3) lines.push([depth, data(node)]);
+      if (type === 3) nodes.push([depth, data(node)]);
       if (type !== 1) continue;
       const element = node as Element;
       const tag = localName(element);
@@ -32,12 +32,12 @@ export function snapshot(styleOf: (element: Element) => string): Line[] {
         attributes[name] = name === 'style' ? styleOf(element) : attribute(element, name) ?? '';
       }
       const reads = LIVE_STATE.get(tag);
-      if (reads && isHtml(element)) { for (const [name, read] of reads) state[name] = read(element); }
+      for (const [name, read] of reads && isHtml(element) ? reads : []) state[name] = read(element);
       if (element === active && tag !== 'body') state.focus = true;
-      lines.push([depth, tag, attributes, state]);
+      nodes.push([depth, tag, attributes, state]);
       visit(element, depth + 1);
     }
   };
   visit(document, 0);
-  return lines;
+  return nodes;
 }

@@ -1,9 +1,9 @@
 // The JavaScript validator. It never runs the answer.
 import { type AnyNode, parse, type Program } from 'acorn';
 import { full } from 'acorn-walk';
-import { FROZEN } from './page/lockdown.ts';
-import { NOT_EVENTS } from './page/hyperscript.ts';
-import type { Diagnostic, Feedback } from './task.ts';
+import { FROZEN } from './page/freeze.ts';
+import { NOT_EVENTS } from './page/validate-hyperscript.ts';
+import { type Diagnostic, type Feedback, notChecked, rejected } from './feedback.ts';
 
 const NOT_ON_LISTS = /^(addEventListener|classList|style|textContent|innerHTML|value|remove|setAttribute)$/;
 
@@ -22,7 +22,7 @@ function onlyDefines(node: AnyNode): boolean {
   return ['FunctionDeclaration', 'ClassDeclaration', 'EmptyStatement'].includes(node.type);
 }
 
-function* suspicions(node: AnyNode, text: (node: AnyNode) => string): Generator<[code: string, message: string]> {
+function* warningsFor(node: AnyNode, text: (node: AnyNode) => string): Generator<[code: string, message: string]> {
   if (node.type === 'CallExpression' && methodOf(node) === 'addEventListener') {
     const [type, listener] = node.arguments;
     if (type?.type === 'Literal' && NOT_EVENTS.test(`${type.value}`)) {
@@ -59,7 +59,7 @@ function inspect(program: Program, source: string): Feedback {
   const diagnostics: Diagnostic[] = [];
   const outline = program.body.map((statement) => `${statement.type}: ${text(statement)}`);
   full(program, (node) => {
-    for (const [code, message] of suspicions(node, text)) {
+    for (const [code, message] of warningsFor(node, text)) {
       diagnostics.push({ severity: 'warning', code, message: `line ${node.loc!.start.line}: ${message}` });
     }
     if (node.type === 'CallExpression' && methodOf(node) === 'addEventListener' && node.arguments[0]) {
@@ -77,22 +77,20 @@ function inspect(program: Program, source: string): Feedback {
   return { ok: true, diagnostics: diagnostics.slice(0, 20), parsed: outline.join('\n') };
 }
 
+function errorCode(source: string, message: string): string {
+  if (/^\s*</.test(source)) return 'markup';
+  return /Unterminated/.test(message) ? 'unterminated' : 'syntax';
+}
+
 export function validateJavascript(source: string): Feedback {
   try {
     return inspect(parse(source, { ecmaVersion: 'latest', locations: true }), source);
   } catch (error) {
-    // Where the stack ran out differs between runtimes, so it is left unsaid.
-    if (/\bstack\b/.test(`${error}`)) {
-      return {
-        ok: false,
-        diagnostics: [{ severity: 'error', code: 'too-complex', message: 'it is nested too deeply' }],
-      };
-    }
+    if (/\bstack\b/.test(`${error}`)) return notChecked('it is nested too deeply for the validator');
     const message = (error as Error).message.replace(
       /^(.*) \((\d+):(\d+)\)$/s,
       (_, cause, line, column) => `line ${line}, column ${Number(column) + 1}: ${cause}`,
     );
-    const code = /^\s*</.test(source) ? 'markup' : /Unterminated/.test(message) ? 'unterminated' : 'syntax';
-    return { ok: false, diagnostics: [{ severity: 'error', code, message }] };
+    return rejected(errorCode(source, message), message);
   }
 }

@@ -1,5 +1,6 @@
 // The hyperscript validator. It runs in the page, because it uses the parser of the build under test.
-import type { Diagnostic, Feedback } from '../task.ts';
+import { type Diagnostic, type Feedback, rejected } from '../feedback.ts';
+import { describe } from './result.ts';
 
 type Token = { start: number; end: number; value: string };
 type ParseError = { message: string; line?: number | null; column?: number | null; token?: Token };
@@ -115,12 +116,14 @@ export function validateHyperscript(hyperscript: Hyperscript, source: string): F
   try {
     program = hyperscript.parse(source);
   } catch (thrown) {
-    return { ok: false, diagnostics: [syntaxError({ message: (thrown as Error).message ?? `${thrown}` })] };
+    // The parser's stack ran out, which says nothing about the answer.
+    if (thrown instanceof RangeError) throw thrown;
+    return { ok: false, diagnostics: [syntaxError({ message: describe(thrown).replace(/^\w*Error: /, '') })] };
   }
   if (program.errors?.length) return { ok: false, diagnostics: program.errors.slice(0, 10).map(syntaxError) };
   if (program.type !== 'hyperscript') {
     const message = 'this is a bare command or expression; an attribute needs a feature, such as "on click ..."';
-    return { ok: false, diagnostics: [error('no-handler', message)] };
+    return rejected('no-handler', message);
   }
   const features = program.features ?? [];
   return { ok: true, diagnostics: [...warnings(features, source)], parsed: outline(features, source) };

@@ -1,9 +1,9 @@
 // The harness's entry in Chromium.
-import type { Job, Setup } from '../protocol.ts';
-import { boot, type Host, work } from './harness.ts';
+import type { Job, PageSetup } from '../protocol.ts';
+import { type EngineAdapter, preparePage, runJob } from './harness.ts';
 import { document, getter, isHtml, method, window } from './natives.ts';
 import { fail, result } from './result.ts';
-import { note } from './surroundings.ts';
+import { note } from './stubs.ts';
 
 declare const navigation: EventTarget;
 type Navigate = Event & { destination: { url: string; sameDocument: boolean }; sourceElement: Element | null };
@@ -20,7 +20,7 @@ const reasonOf = getter<unknown>(PromiseRejectionEvent, 'reason');
 const targetOf = getter<unknown>(Event, 'target');
 const remove = method(Element, 'remove');
 
-const host: Host = {
+const adapter: EngineAdapter = {
   runScript(source) {
     const script = document.createElement('script');
     script.text = source;
@@ -54,12 +54,12 @@ function watch(): void {
   }
 }
 
-export async function main(setup: Setup, job: Job): Promise<string> {
+export async function main(setup: PageSetup, job: Job): Promise<string> {
   const nextTask = scheduler.postTask.bind(scheduler, () => {});
   // Scripts that start inside the debugger's call would be exempt from the page's content security policy.
   await nextTask();
   watch();
-  for (const phase of [boot(setup, host), work(job, host)]) {
+  for (const phase of [preparePage(setup, adapter), runJob(job, adapter)]) {
     for (const _ of phase) {
       await nextTask();
       // The second task lets through what the first one queued, such as the report of a rejected promise.

@@ -1,5 +1,8 @@
 // The harness shares its realm with the answer, so the built-ins that it relies on must not change.
 
+// These are captured because QuickJS's guards replace them.
+const { getOwnPropertyDescriptor, ownKeys } = Reflect;
+
 const ERRORS = ['Error', 'TypeError', 'RangeError', 'SyntaxError', 'ReferenceError'] as const;
 export const FROZEN = [
   ...ERRORS,
@@ -11,7 +14,7 @@ export const FROZEN = [
 function allowOverriding(prototype: object, names: string[]): void {
   for (const name of names) {
     const value = Reflect.get(prototype, name);
-    freeze(value);
+    enqueue(value);
     Object.defineProperty(prototype, name, {
       get: () => value,
       set(own) {
@@ -21,27 +24,24 @@ function allowOverriding(prototype: object, names: string[]): void {
   }
 }
 
-const seen = new Set<unknown>();
-const reached: object[] = [];
-function freeze(value: unknown): void {
-  if (Object(value) !== value || seen.has(value)) return;
-  seen.add(value);
-  reached.push(value as object);
+const toFreeze = new Set<object>();
+function enqueue(value: unknown): void {
+  if (Object(value) === value) toFreeze.add(value as object);
 }
 
-export function lockDown(): void {
+export function freezeBuiltIns(): void {
   allowOverriding(Object.prototype, ['constructor', 'toString', 'toLocaleString', 'valueOf', 'hasOwnProperty']);
   allowOverriding(Function.prototype, ['toString']);
   for (const name of ERRORS) allowOverriding(globalThis[name].prototype, ['name', 'message', 'constructor']);
   for (const name of FROZEN) {
     Object.defineProperty(globalThis, name, { writable: false, configurable: false });
-    freeze(Reflect.get(globalThis, name));
+    enqueue(Reflect.get(globalThis, name));
   }
   const iterators = [[].keys(), new Map().keys(), new Set().keys(), ''[Symbol.iterator](), ''.matchAll(/./g)];
-  for (const hidden of [...iterators, function* () {}]) freeze(Object.getPrototypeOf(hidden));
-  for (const object of reached) {
+  for (const hidden of [...iterators, function* () {}]) enqueue(Object.getPrototypeOf(hidden));
+  for (const object of toFreeze) {
     Object.freeze(object);
-    freeze(Object.getPrototypeOf(object));
-    for (const key of Reflect.ownKeys(object)) freeze(Object.getOwnPropertyDescriptor(object, key)!.value);
+    enqueue(Object.getPrototypeOf(object));
+    for (const key of ownKeys(object)) enqueue(getOwnPropertyDescriptor(object, key)!.value);
   }
 }

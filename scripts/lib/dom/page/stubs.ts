@@ -1,4 +1,4 @@
-// Stand-ins for what lies outside the page: the user's dialogs, the clipboard, storage, the network and chance.
+// Stand-ins for what lies outside the page: the user's dialogs, the clipboard, storage, the network and random numbers.
 import { getter, window } from './natives.ts';
 import { result } from './result.ts';
 
@@ -8,9 +8,12 @@ const submissions: Event[] = [];
 const prevented = getter<boolean>(Event, 'defaultPrevented');
 const SUBMITTED = 'a form is submitted, which leaves the page';
 const MODULUS = 2_147_483_647;
-let chance = 1;
+let randomState = 1;
 
-export const reseed = (seed: number): void => void (chance = seed * 1_327_217_885 % MODULUS);
+export function reseed(seed: number): void {
+  randomState = seed * 1_327_217_885 % MODULUS;
+}
+
 export const note = (what: string): void => void notes.push(what);
 
 /** What has happened outside the tree since the last call, and what is stored. */
@@ -35,8 +38,14 @@ function storage(items: Map<string, string>): object {
   };
   return new Proxy({}, {
     get: (_, key) => key in api ? Reflect.get(api, key) : items.get(key as string),
-    set: (_, key, value) => (api.setItem(key, value), true),
-    deleteProperty: (_, key) => (api.removeItem(key), true),
+    set(_, key, value) {
+      api.setItem(key, value);
+      return true;
+    },
+    deleteProperty(_, key) {
+      api.removeItem(key);
+      return true;
+    },
     has: (_, key) => key in api || items.has(key as string),
     ownKeys: () => [...items.keys()],
     getOwnPropertyDescriptor: (_, key: string) =>
@@ -44,8 +53,11 @@ function storage(items: Map<string, string>): object {
   });
 }
 
-export function surround(): void {
-  const dialog = (kind: string, reply?: boolean | null) => (message = '') => (note(`${kind}: ${message}`), reply);
+export function installStubs(): void {
+  const dialog = (kind: string, reply?: boolean | null) => (message = '') => {
+    note(`${kind}: ${message}`);
+    return reply;
+  };
   Object.assign(window, {
     alert: dialog('alert'),
     confirm: dialog('confirm', true),
@@ -57,7 +69,11 @@ export function surround(): void {
   }
   let copied = '';
   const clipboard = {
-    writeText: (text: unknown) => Promise.resolve(note(`copies: ${copied = `${text}`}`)),
+    writeText(text: unknown) {
+      copied = `${text}`;
+      note(`copies: ${copied}`);
+      return Promise.resolve();
+    },
     readText: () => Promise.resolve(copied),
   };
   Object.defineProperty(navigator, 'clipboard', { value: clipboard });
@@ -65,7 +81,8 @@ export function surround(): void {
   window.addEventListener('submit', (event) => event.isTrusted && submissions.push(event), true);
 
   Math.random = () => {
-    result.random = true;
-    return (chance = chance * 48_271 % MODULUS) / MODULUS;
+    result.usedRandom = true;
+    randomState = randomState * 48_271 % MODULUS;
+    return randomState / MODULUS;
   };
 }

@@ -1,0 +1,149 @@
+// How the two engines work together, and what happens when an engine script or Chromium fails.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import process from 'node:process';
+import { after, test } from 'node:test';
+import { unless } from '../../testing/harness.ts';
+import { EXIT, UserError } from '../errors.ts';
+import { openDom } from './mod.ts';
+
+const SOAK = Boolean(process.env.ARMSLENGTH_SOAK);
+const opened = [];
+after(() => Promise.all(opened.map((dom) => dom.close())));
+
+async function open(options) {
+  opened.push(await openDom({ language: 'javascript', engine: 'linkedom', ...options }));
+  return opened.at(-1);
+}
+
+const offline = await open({ withoutBrowser: true });
+const both = await open();
+const chromium = await open({ engine: 'chromium' });
+
+const onClick = (code) =>
+  `btn.onclick = () => { const out = document.getElementById('out'), $ = (s) => document.querySelector(s); ${code} }`;
+const taskOf = (reference, html = '') => ({
+  html: `<button id="btn">Go</button><p id="out">0</p>${html}`,
+  reference,
+  scenarios: [{ steps: [{ click: '#btn' }] }],
+});
+const simple = taskOf(onClick('out.append(1)'));
+
+// Model-written pairs of a reference and an answer.
+const PAIRS = readFileSync(new URL('fixtures/engine-differences.jsonl', import.meta.url), 'utf8').trim().split('\n')
+  .map((line) => JSON.parse(line));
+const ONCE_REVERSED = ['rectsum', 'fib', 'primes', 'pow', 'errmsg', 'sortties'];
+
+test('no grade is one that Chromium would reverse, with or without a browser', unless('chromium'), async () => {
+  for (const pair of PAIRS.filter(({ id }) => SOAK || ONCE_REVERSED.includes(id))) {
+    const given = [taskOf(onClick(pair.reference), pair.html), onClick(pair.answer)];
+    const [alone, together, real] = await Promise.all([offline, both, chromium].map((dom) => dom.judge(...given)));
+    assert.notEqual(real.outcome, 'ungradable', pair.id);
+    assert.ok([real.outcome, 'ungradable'].includes(alone.outcome), pair.id);
+    assert.deepEqual(together, alone.outcome === 'ungradable' ? real : alone, pair.id);
+  }
+});
+
+test("a wrong grade that Chromium confirms stays the model's, byte for byte", unless('chromium'), async () => {
+  const judgement = await both.judge(simple, onClick('null.x'));
+  assert.deepEqual(judgement, await offline.judge(simple, onClick('null.x')));
+  assert.deepEqual([judgement.outcome, judgement.engine], ['wrong', 'linkedom']);
+});
+
+test('a wrong grade that Chromium does not confirm is replaced', unless('chromium'), async () => {
+  // The lengths of DOM methods are a known gap in the model.
+  const answer = onClick('out.append(out.appendChild.length)');
+  assert.equal((await offline.judge(simple, answer)).outcome, 'wrong');
+  assert.deepEqual(await both.judge(simple, answer), {
+    outcome: 'correct',
+    parsed: true,
+    effect: true,
+    engine: 'chromium',
+  });
+});
+
+test('a reference that needs a browser is checked and judged there', unless('chromium'), async () => {
+  const task = taskOf(onClick('out.append(out.offsetWidth > 0)'));
+  assert.match((await offline.check(task)).join(), /offsetWidth.*npm install playwright-core/);
+  assert.deepEqual(await both.check(task), []);
+  const { outcome, engine } = await both.judge(task, onClick('out.append(true)'));
+  assert.deepEqual([outcome, engine], ['correct', 'chromium']);
+});
+
+const TINY_ENGINE = `window._hyperscript = {
+  parse: () => ({ type: 'hyperscript', features: [] }),
+  processNode(root) { for (const e of root.querySelectorAll('[_]')) e.onclick = () => e.classList.add('a') },
+}`;
+const hyperscriptTask = taskOf('on click add .a');
+
+async function assertWorks(options, engine) {
+  const dom = await open({ language: 'hyperscript', ...options });
+  await dom.load();
+  assert.equal((await dom.validate('on click add .a')).ok, true);
+  const judgement = await dom.judge(hyperscriptTask, 'on click add .a to me');
+  assert.deepEqual(judgement, { outcome: 'correct', parsed: true, effect: true, engine });
+  await dom.close();
+}
+
+async function assertDoesNotLoad(options, message) {
+  const dom = await open({ language: 'hyperscript', ...options });
+  const answer = 'on click add .a';
+  const calls = [
+    dom.load,
+    () => dom.validate(answer),
+    () => dom.judge(hyperscriptTask, answer),
+    () => dom.check(hyperscriptTask),
+  ];
+  for (const call of calls) {
+    await assert.rejects(
+      call,
+      (error) => error instanceof UserError && error.exitCode === EXIT.input && message.test(error.message),
+    );
+  }
+  await dom.close();
+}
+
+test('a bundle that only tests for a missing feature needs no browser', async () => {
+  const script = `"function" == typeof SuppressedError && SuppressedError; ${TINY_ENGINE}`;
+  await assertWorks({ script, withoutBrowser: true }, 'linkedom');
+});
+
+test(
+  'a bundle that needs a browser validates and grades there, or says what to install',
+  unless('chromium'),
+  async () => {
+    const script = `new MutationObserver(() => {}); ${TINY_ENGINE}`;
+    await assertWorks({ script }, 'chromium');
+    await assertDoesNotLoad({ script, withoutBrowser: true }, /MutationObserver.*npm install playwright-core/);
+  },
+);
+
+test('a script that does not load is an error on the model', async () => {
+  await assertDoesNotLoad({ script: 'this is not javascript @', withoutBrowser: true }, /did not load.*Unexpected/);
+  await assertDoesNotLoad({ script: 'var unrelated', withoutBrowser: true }, /did not load.*_hyperscript/);
+});
+
+test('a script that does not load is an error on Chromium', unless('chromium'), async () => {
+  await assertDoesNotLoad({ script: 'this is not javascript @', engine: 'chromium' }, /did not load.*SyntaxError/);
+});
+
+/** The processes that this test file started, directly or not, whose command line matches. */
+function ownProcesses(pattern) {
+  const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,args='], { encoding: 'utf8' }).trim().split('\n')
+    .map((line) => /(\d+) +(\d+) (.*)/.exec(line).slice(1));
+  const own = new Set([`${process.pid}`]);
+  for (const parent of own) for (const [pid, ppid] of rows) if (ppid === parent) own.add(pid);
+  return rows.filter(([pid, , args]) => own.has(pid) && pattern.test(args)).map(([pid]) => Number(pid));
+}
+
+for (const [name, pattern] of [['page', /--type=renderer/], ['browser', /^(?!.*--type=).*--remote-debugging-pipe/]]) {
+  test(`a ${name} that is killed is not the answer's fault`, unless('chromium', 'ps'), async () => {
+    await chromium.judge(simple, `${simple.reference} // before the ${name} is killed`);
+    const victims = ownProcesses(pattern);
+    assert.notEqual(victims.length, 0);
+    const judging = chromium.judge(simple, `${simple.reference} // while the ${name} is killed`);
+    for (const pid of victims) process.kill(pid, 'SIGKILL');
+    assert.equal((await judging).outcome, 'correct');
+  });
+}
