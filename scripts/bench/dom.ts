@@ -25,15 +25,16 @@ const REFERENCES = [
 
 type Trial = { task: DomTask; answer: string; right: boolean };
 
-const trials = Array.from({ length: Number(process.argv[2] ?? 2000) }, (_, index): Trial => {
+const trials = Array.from({ length: Number(process.argv[2] ?? 600) }, (_, index): Trial => {
   const reference = REFERENCES[index % REFERENCES.length];
   const right = index % 3 > 0;
   const task = { html: HTML, reference, scenarios: [{ steps: [{ click: '#btn' }] }] };
   return { task, right, answer: `${reference} then ${right ? `set n to ${index}` : `add .c${index} to #list`}` };
 });
 
-async function grader(): Promise<boolean[]> {
-  const dom = await (await import('../lib/dom/mod.ts')).openDom({ language: 'hyperscript', engine: 'linkedom' });
+async function grader(withoutBrowser: boolean): Promise<boolean[]> {
+  const { openDom } = await import('../lib/dom/mod.ts');
+  const dom = await openDom({ language: 'hyperscript', engine: 'linkedom', withoutBrowser });
   const verdicts = await Promise.all(trials.map(({ task, answer }) => dom.judge(task, answer))).finally(dom.close);
   return verdicts.map(({ outcome }) => outcome === 'correct');
 }
@@ -76,5 +77,7 @@ async function measure(name: string, grade: () => Promise<boolean[]>): Promise<n
 }
 
 console.log(`${trials.length} distinct answers on ${availableParallelism()} cores, start-up included`);
-const ours = await measure('armslength', grader);
-console.log(`${(await measure('fresh jsdom windows', freshWindows) / ours).toFixed(1)} times faster`);
+const model = await measure('the model alone', () => grader(true));
+await measure('the model, with Chromium confirming each wrong grade', () => grader(false));
+const jsdom = await measure('fresh jsdom windows', freshWindows);
+console.log(`the model alone is ${(jsdom / model).toFixed(1)} times as fast as fresh jsdom windows`);

@@ -74,6 +74,7 @@ const SETS = [
   ['everyday JavaScript', 'javascript', 'everyday.js.txt'],
   ['everyday hyperscript', 'hyperscript', 'everyday._hs.txt'],
   ['awkward JavaScript', 'javascript', 'awkward.js.txt'],
+  ['awkward hyperscript', 'hyperscript', 'awkward._hs.txt'],
 ];
 for (const [name, language, file] of SETS) {
   test(`${name} leaves the same page on both engines`, unless('chromium'), async (t) => {

@@ -5,7 +5,7 @@ import { cached } from './cache.ts';
 import { type Feedback, rejected } from './feedback.ts';
 import { findDifference, findFailure, findFault, findUnsupported } from './findings.ts';
 import type { Finding } from './compare.ts';
-import type { Engine, Job, JobResult, Language } from './protocol.ts';
+import { type Engine, type Job, type JobResult, type Language, OVER_MODEL_LIMITS } from './protocol.ts';
 import type { DomTask } from './task.ts';
 
 export type Grade = { outcome: 'correct' | 'wrong' | 'ungradable'; parsed: boolean; effect: boolean; detail?: string };
@@ -75,8 +75,8 @@ export function engineGrader(language: Language, engine: Engine): EngineGrader {
     for (const scenario of scenarios) {
       const result = await run({ html: scenario.html ?? html, on, answer, seed, steps: scenario.steps });
       results.push(result);
-      // A run that was cut short may have been slow, and the next one would be too.
-      if (!result.snapshots.length) break;
+      // Reaching a limit is slow, and the next scenario would probably reach it too.
+      if (result.exceeded || result.unsupported === OVER_MODEL_LIMITS) break;
     }
     return results;
   }

@@ -10,6 +10,7 @@ const INEXACT_MATH =
   'acos acosh asin asinh atan atan2 atanh cbrt cos cosh exp expm1 hypot log log10 log1p log2 sin sinh tan tanh';
 const ISO_DATE = /^\d{4}-\d\d-\d\d(T([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{3})?)?(Z|[+-](0\d|1[0-4]):[0-5]\d)?)?$/;
 
+type Evaluate = (source: string) => unknown;
 type Test = (self: unknown, values: unknown[]) => boolean;
 
 /** Keeps a method only for the calls that pass the test. */
@@ -78,7 +79,14 @@ function guardText(): void {
   });
 }
 
-function guardFunctions(): void {
+function guardFunctions(evaluate: Evaluate): void {
+  // Code that a page builds from text must be rewritten like any other script.
+  interceptConstructor('Function', (make, values) => {
+    // This throws unless the parameters and the body each parse by themselves.
+    make();
+    const parameters = values.slice(0, -1).join();
+    return evaluate(`(function anonymous(${parameters}\n) {\n${values.at(-1) ?? ''}\n})`) as object;
+  });
   restrict(Function.prototype, 'Function', 'toString');
   for (const key of ['caller', 'arguments']) markUnsupported(Function.prototype, key, `Function.${key}`);
   for (const example of [async function () {}, function* () {}, async function* () {}]) {
@@ -113,7 +121,7 @@ function guardKeys(): void {
   restrict(Reflect, 'Reflect', 'ownKeys getOwnPropertyDescriptor', listsOwnKeys);
 }
 
-export function guardBuiltIns(): void {
+export function guardBuiltIns(evaluate: Evaluate): void {
   for (const [name, [statics, members]] of Object.entries(names.builtIn)) {
     const owner = Reflect.get(globalThis, name);
     matchMembers(owner, name, splitWords(statics));
@@ -122,6 +130,6 @@ export function guardBuiltIns(): void {
   guardNumbers();
   guardDates();
   guardText();
-  guardFunctions();
+  guardFunctions(evaluate);
   guardKeys();
 }

@@ -19,6 +19,7 @@ const DECLINED = {
     `${RECURSE} Promise.resolve(5000).then(f).catch(() => {})`,
     `${RECURSE} Function('try { f(5000) } catch {}')()`,
     'let n = 0; addEventListener("x", () => ++n < 400 && dispatchEvent(new Event("x"))); dispatchEvent(new Event("x"))',
+    `${RECURSE} new Promise((resolve) => { resolve(); f(5000) })`,
     'try { "x".repeat(2e8) } catch {}',
   ],
   'message of a built-in error': [

@@ -4,7 +4,7 @@ import { type AnyNode, parse, type Token } from 'acorn';
 import { full } from 'acorn-walk';
 import { isPortablePattern } from './patterns.ts';
 
-/** The name of a global constant, which holds the `guards` of quickjs/entry.ts. Only rewritten code can name it. */
+/** The name of a global constant, which holds the `guards` of runtime.ts. Only rewritten code can name it. */
 export const GUARDS = '__guards';
 
 /** Puts text in place of `source.slice(start, end)`, or before and after it. */
@@ -42,6 +42,10 @@ function editsFor(node: AnyNode): Edit[] {
   }
   if (node.type === 'AssignmentExpression' && node.operator === '**=') return [decline(node, '**=')];
   if (node.type === 'CallExpression' && isConsoleMethod(node.callee)) return node.arguments.flatMap(loggedReads);
+  if (node.type === 'NewExpression' && node.callee.type === 'Identifier' && node.callee.name === 'Promise') {
+    const [executor] = node.arguments;
+    return executor && executor.type !== 'SpreadElement' ? [surround(executor, ` ${GUARDS}.watchExecutor(`, ')')] : [];
+  }
   if (node.type === 'ImportExpression') return [decline(node, 'import()')];
   if (node.type === 'ForInStatement') return [surround(node.right, ` ${GUARDS}.listKeysOf((`, '))')];
   if (node.type === 'Literal' && node.regex && !isPortablePattern(node.regex.pattern, node.regex.flags)) {

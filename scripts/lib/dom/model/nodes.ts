@@ -131,14 +131,17 @@ methods(PARENTS, {
   querySelectorAll: (node, selector) => staticList(descendants(node).filter(matcher(selector, node))),
 });
 
-const search = (node: TreeNode, test: (element: TreeNode) => boolean) =>
-  liveList('HTMLCollection', () => descendants(node).filter(test));
+const search = (node: TreeNode, key: string, test: (element: TreeNode) => boolean): object =>
+  cached(node, key, () => liveList('HTMLCollection', () => descendants(node).filter(test)));
 methods('Element Document', {
-  getElementsByTagName: (node, tag) =>
-    search(node, (element) => ['*', element.localName].includes(`${tag}`.toLowerCase())),
+  getElementsByTagName(node, tag) {
+    if (!/^([a-z\d]+|\*)$/.test(tag)) unsupported(`the tag name ${tag}`);
+    return search(node, `tag ${tag}`, (element) => tag === '*' || element.localName === tag);
+  },
   getElementsByClassName(node, classes) {
     const wanted = splitWords(`${classes}`);
-    return search(node, (element) => wanted.length > 0 && wanted.every((name) => classesOf(element).includes(name)));
+    const hasAll = (element: TreeNode) => wanted.every((name) => classesOf(element).includes(name));
+    return search(node, `class ${classes}`, (element) => wanted.length > 0 && hasAll(element));
   },
 });
 methods('Document DocumentFragment', { getElementById: (node, id) => tree.byId(`${id}`, node) });

@@ -1,43 +1,23 @@
 // The harness's entry inside QuickJS. The model is imported first, because the harness captures its members.
 import '../model/window.ts';
-import { guardBuiltIns, hasPortableKeys, power } from '../guards/built-ins.ts';
-import { guardErrors, inspectThrown, printable, readForLog } from '../guards/errors.ts';
-import { interceptConstructor } from '../guards/intercept.ts';
+import { guardBuiltIns } from '../guards/built-ins.ts';
+import { guardErrors, printable } from '../guards/errors.ts';
+import { guards } from '../guards/runtime.ts';
 import { guardSorting, sorts } from '../guards/sorting.ts';
 import { links } from '../model/activation.ts';
 import { parser } from '../model/markup.ts';
 import { comparableStyle } from '../model/style.ts';
 import * as tree from '../model/tree.ts';
-import { unsupported } from '../model/unsupported.ts';
 import { type EngineAdapter, preparePage, runJob } from '../page/harness.ts';
 import { exceptions, fail, result } from '../page/result.ts';
 import { note } from '../page/stubs.ts';
 import { OVER_MODEL_LIMITS } from '../protocol.ts';
 
-/** What the scripts that guards/instrument.ts has rewritten call. */
-export const guards = {
-  /** How many caught exceptions `inspect` has not passed. */
-  unseen: 0,
-  inspect: inspectThrown,
-  listKeysOf: (value: unknown) => hasPortableKeys(value) ? value : unsupported("listing a browser object's keys"),
-  power,
-  readForLog,
-  unsupported,
-};
+export { guards };
 
 const rejections = new Map<unknown, unknown>();
 let adapter: EngineAdapter;
 let tasks: Generator<void>;
-
-/** Code that a page builds from text must be rewritten like any other script. */
-function guardFunctionConstructor(evaluate: (source: string) => unknown): void {
-  interceptConstructor('Function', (make, values) => {
-    // This throws unless the parameters and the body each parse by themselves.
-    make();
-    const parameters = values.slice(0, -1).join();
-    return evaluate(`(function anonymous(${parameters}\n) {\n${values.at(-1) ?? ''}\n})`) as object;
-  });
-}
 
 /** Both callbacks take JSON, which keeps NUL and lone surrogates whole. */
 export function prepare(
@@ -48,8 +28,7 @@ export function prepare(
   const evaluate = (source: string) => evaluateJson(JSON.stringify(source));
   guardErrors();
   guardSorting();
-  guardFunctionConstructor(evaluate);
-  guardBuiltIns();
+  guardBuiltIns(evaluate);
   exceptions.printable = printable;
   parser.parse = (...request) => parseHtml(JSON.stringify(request));
   links.follow = (href) => note(`goes to ${href}`);

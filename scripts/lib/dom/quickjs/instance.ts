@@ -13,6 +13,8 @@ const MARGIN_BYTES = 65_536;
 const STACK_BYTES = 250_000;
 /** QuickJS interrupts once in 10,000 calls and loop turns. Counting those gives the same limit on every machine. */
 const MAX_INTERRUPTS = 1000;
+/** Tasks are slower in Chromium, where many more than this could pass the limit of time. */
+const MAX_TASKS = 10_000;
 const HTML_CHARACTERS_PER_INTERRUPT = 5000;
 
 type Outcome = { result: JobResult; sortOrders: number[][] };
@@ -70,7 +72,7 @@ export async function startInstance(setup: PageSetup): Promise<(job: Job) => Job
   });
 
   function runTasks(): Outcome {
-    while (interruptsLeft >= 0) {
+    for (let tasks = 0; tasks < MAX_TASKS && interruptsLeft >= 0; tasks++) {
       const step = call(resume);
       if (interruptsLeft < 0 || step.error) break;
       if (vm.typeof(step.value) === 'string') return read(step.value);
