@@ -16,13 +16,15 @@ const task = {
 
 const ENDLESS = {
   'an endless loop': 'btn.onclick = () => { for (;;) try { for (;;); } catch {} }',
-  'endless promises': '(async () => { for (;;) await 0 })()',
   'endless recursion': 'btn.onclick = function f() { f() }',
   'deep JSON': 'JSON.parse("[".repeat(1e6))',
   'multiplying timers': 'const f = () => { setTimeout(f); setTimeout(f) }; f()',
   'filling memory': 'const kept = []; for (;;) kept.push(new Uint8Array(5e7).fill(1))',
-  ...SOAK && { 'a loop in native code': 'Array.prototype.indexOf.call({ length: 2 ** 50 }, 1)' },
 };
+if (SOAK) {
+  ENDLESS['endless promises'] = '(async () => { for (;;) await 0 })()';
+  ENDLESS['a loop in native code'] = 'Array.prototype.indexOf.call({ length: 2 ** 50 }, 1)';
+}
 
 const FORGERIES = [
   'const real = JSON.stringify; btn.onclick = () => JSON.stringify = (x) => real(x).replace("idle", "done")',

@@ -57,7 +57,7 @@ function createDom(options: DomOptions, clock: number): Dom {
       if (options.withoutBrowser) throw badInput(NEEDS_CHROMIUM);
       return await start(openChromium);
     } catch (error) {
-      if (options.engine === 'chromium' || !(error instanceof UserError)) throw error;
+      if (options.engine === 'chromium') throw error;
     }
   });
 

@@ -38,8 +38,13 @@ const adapter: EngineAdapter = {
 };
 
 function watch(): void {
+  // A syntax error is reported as a failure of the call that added the script, which would only confuse.
   addEventListener('error', (event) => {
-    if (event.isTrusted && targetOf(event) === window) fail(messageOf(event).replace(/^Uncaught /, ''));
+    if (event.isTrusted && targetOf(event) === window) {
+      fail(
+        messageOf(event).replace(/^Uncaught |Failed to execute 'append' on 'Element': (?=Unexpected|Invalid or)/g, ''),
+      );
+    }
   }, true);
   addEventListener('unhandledrejection', (event) => event.isTrusted && fail(reasonOf(event)), true);
   navigation.addEventListener('navigate', (event) => {

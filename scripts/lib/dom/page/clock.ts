@@ -40,7 +40,9 @@ export function pinClock(start: number): void {
     const ms = Math.max(Number(delay) | 0, 0);
     return schedule(++lastId, run, ms, repeats ? ms : undefined);
   };
-  const clear = (id: unknown) => void timers.delete(Number(id));
+  function clear(id: unknown): void {
+    timers.delete(Number(id));
+  }
   const now = () => start + elapsed;
   const PinnedDate = new Proxy(Date, {
     construct: (Real, values, target) => Reflect.construct(Real, values.length ? values : [now()], target),

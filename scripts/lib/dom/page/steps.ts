@@ -38,6 +38,12 @@ function fill(target: Element, value: string): void {
   dom.dispatch(target, new Event('change', { bubbles: true }));
 }
 
+function codeOf(key: string): string {
+  if (/^\d$/.test(key)) return `Digit${key}`;
+  if (/^[a-z]$/i.test(key)) return `Key${key.toUpperCase()}`;
+  return key.replace(' ', 'Space').replace('/', 'Slash');
+}
+
 function press(target: Element, chord: string): void {
   const held = chord.split(/\+(?=.)/);
   const key = held.pop()!.replace(/^Space$/, ' ');
@@ -48,7 +54,7 @@ function press(target: Element, chord: string): void {
     key,
     keyCode,
     which: keyCode,
-    code: letter ? (/\d/.test(key) ? 'Digit' : 'Key') + letter : key.replace(' ', 'Space').replace('/', 'Slash'),
+    code: codeOf(key),
     ctrlKey: held.includes('Control') || held.includes('Ctrl'),
     shiftKey: held.includes('Shift'),
     altKey: held.includes('Alt'),
@@ -60,14 +66,14 @@ function press(target: Element, chord: string): void {
   const typed = (key === 'Enter' || key.length === 1) && !init.ctrlKey && !init.metaKey && !init.altKey;
   const charCode = key === 'Enter' ? 13 : key.charCodeAt(0);
   const allowed = send('keydown') && typed && send('keypress', { charCode, keyCode: charCode, which: charCode });
-  if (allowed && key === 'Enter') enter(target);
+  if (allowed && key === 'Enter') pressEnter(target);
   const released = send('keyup');
   if (allowed && released && key === ' ' && dom.matches(target, `${BUTTON}, [type=checkbox], [type=radio]`)) {
     click(target);
   }
 }
 
-function enter(target: Element): void {
+function pressEnter(target: Element): void {
   if (dom.matches(target, `${BUTTON}, a[href]`)) return click(target);
   const form = dom.localName(target) === 'input' && formOf(target);
   if (!form) return;

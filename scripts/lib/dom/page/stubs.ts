@@ -14,7 +14,9 @@ export function reseed(seed: number): void {
   randomState = seed * 1_327_217_885 % MODULUS;
 }
 
-export const note = (what: string): void => void notes.push(what);
+export function note(what: string): void {
+  notes.push(what);
+}
 
 /** What has happened outside the tree since the last call, and what is stored. */
 export function takeNotes(): string[] {

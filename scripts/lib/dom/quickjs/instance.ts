@@ -60,7 +60,7 @@ export async function startInstance(setup: PageSetup): Promise<(job: Job) => Job
     } catch (error) {
       // Where the parser's stack runs out depends on the machine.
       if (/\bstack\b/.test(`${error}`)) return decline(OVER_MODEL_LIMITS);
-      return decline(`syntax that does not parse: ${(error as Error).message}`);
+      return decline(`syntax that the model's parser rejects: ${(error as Error).message}`);
     }
     // guards/errors.ts looks for this name in stacks.
     return evaluateAs('page-script', code);

@@ -7,7 +7,12 @@ import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
 const TABLE_SECTION = 4;
 const EXPORT_SECTION = 7;
 
-const encode = (number: number): number[] => number < 128 ? [number] : [number & 127 | 128, ...encode(number >> 7)];
+/** WebAssembly writes a number seven bits to a byte, lowest first. The top bit says that another byte follows. */
+function encode(number: number): number[] {
+  if (number < 128) return [number];
+  return [number % 128 + 128, ...encode(number >> 7)];
+}
+
 const section = (id: number, body: number[]): number[] => [id, ...encode(body.length), ...body];
 const name = (text: string): number[] => [text.length, ...new TextEncoder().encode(text)];
 
@@ -15,12 +20,17 @@ const name = (text: string): number[] => [text.length, ...new TextEncoder().enco
 export function withOpenTable(wasm: Uint8Array): Uint8Array<ArrayBuffer> {
   const parts: Uint8Array[] = [wasm.subarray(0, 8)];
   let at = 8;
-  const decode = (): number => wasm[at] < 128 ? wasm[at++] : (wasm[at++] & 127) + decode() * 128;
+  function decode(): number {
+    const byte = wasm[at++];
+    return byte < 128 ? byte : byte - 128 + decode() * 128;
+  }
   while (at < wasm.length) {
     const start = at;
     const id = wasm[at++];
-    const end = decode() + at;
+    const size = decode();
+    const end = at + size;
     if (id === TABLE_SECTION) {
+      // This skips the number of tables, their type and the flag for a maximum. The new section has no maximum.
       at += 3;
       parts.push(Uint8Array.from(section(id, [1, 0x70, 0, ...encode(decode())])));
     } else if (id === EXPORT_SECTION) {
@@ -34,7 +44,9 @@ export function withOpenTable(wasm: Uint8Array): Uint8Array<ArrayBuffer> {
 }
 
 /** A table holds only WebAssembly functions, so a tiny module imports the callback and exports it with a type. */
-function typed(callback: (context: number, promise: bigint, reason: bigint, handled: number) => void): unknown {
+function asWasmFunction(
+  callback: (context: number, promise: bigint, reason: bigint, handled: number) => void,
+): unknown {
   const [i32, i64] = [0x7f, 0x7e];
   const module = new WebAssembly.Module(Uint8Array.from([
     ...[0, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
@@ -63,7 +75,7 @@ export function watchRuntime(
   const view = new DataView(wasm.memory.buffer);
   fields[interruptField + 2] = wasm.table.grow(
     1,
-    typed((_, promise, reason, handled) => {
+    asWasmFunction((_, promise, reason, handled) => {
       view.setBigInt64(cells[0].value, promise, true);
       view.setBigInt64(cells[1].value, reason, true);
       vm.callFunction(onRejection, vm.undefined, ...cells, handled ? vm.true : vm.false).dispose();
