@@ -34,6 +34,10 @@ function consistentOrder(items: unknown[], compare: Compare): number[] {
 
 function sortInPlace(items: unknown[], compare?: Compare): unknown[] {
   if (!Array.isArray(items) || items.includes(undefined)) unsupported('sorting anything but a full array');
+  // The engines call an object's toString a different number of times.
+  if (compare === undefined && items.flat().some((item) => Object(item) === item)) {
+    unsupported('sorting objects as text');
+  }
   if (compare === undefined || items.length < 2) return sort.call(items, compare);
   const before = [...items];
   const order = sorts.replay ? sorts.replay.shift() ?? [] : consistentOrder(before, compare);

@@ -110,6 +110,7 @@ hooks.attribute.push((element, name, old) => {
 // Options may be added at the end and removed for good, until a script or a step chooses one.
 hooks.inserted.push((element) => {
   const parent = element.parentNode!;
+  if (is(parent, 'textarea') || is(parent, 'style')) unsupported(`an element inside <${parent.localName}>`);
   const isNewLastOption = is(element, 'option') && !element.leftSelect && !element.nextElementSibling;
   if (is(parent, 'option') || (is(parent, 'select') && (!isNewLastOption || parent.chosenOption !== undefined))) {
     unsupported("this change to a select's options");

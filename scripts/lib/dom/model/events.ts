@@ -84,6 +84,7 @@ for (const [kind, fields] of Object.entries(FIELDS)) {
     if (typeof type !== 'string' || typeof init !== 'object' || init.relatedTarget || init.view || init.submitter) {
       unsupported(`these arguments of new ${kind}`);
     }
+    if (kind === 'InputEvent' && typeof (init.data ?? '') !== 'string') unsupported('input data that is not text');
     return createEvent(kind, type, init, prototype).wrapper;
   });
   for (const key of Object.keys(fields)) eventGetters(kind, { [key]: (event) => event.fields[key] });
