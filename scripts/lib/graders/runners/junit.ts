@@ -1,0 +1,70 @@
+// Reads JUnit XML.
+import sax from 'sax';
+import { type Entry, unfinished } from './entry.ts';
+
+interface Element {
+  name: string;
+  attributes: Record<string, string | undefined>;
+  children: Element[];
+  text: string;
+}
+
+const isFailure = ({ name }: Element): boolean => name === 'failure' || name === 'error';
+
+/** Where JUnit XML starts in a text, or -1. */
+export const findJunit = (text: string): number => text.search(/<testsuites[\s/>]|<testsuite\s+[\w:-]+=|<testsuite>/);
+
+export function readJunit(text: string): Entry[] {
+  const xml = text.slice(findJunit(text));
+  const closing = xml.startsWith('<testsuites') ? '</testsuites>' : '</testsuite>', end = xml.lastIndexOf(closing);
+  const entries = readSuite(parseXml(end < 0 ? xml : xml.slice(0, end)), []);
+  const isWhole = end >= 0 || /^<[^>]*\/>/.test(xml);
+  return isWhole ? entries : [...entries, unfinished('the XML is cut off')];
+}
+
+function parseXml(xml: string): Element {
+  const parser = sax.parser(true), open: Element[] = [{ name: '', attributes: {}, children: [], text: '' }];
+  parser.onopentag = ({ name, attributes }) => {
+    const element = { name, attributes: attributes as Element['attributes'], children: [], text: '' };
+    open.at(-1)!.children.push(element);
+    open.push(element);
+  };
+  parser.onclosetag = () => open.pop();
+  parser.ontext = parser.oncdata = (text) => open.at(-1)!.text += text;
+  // Runners write characters that XML forbids, and the rest of the report is sound all the same.
+  parser.onerror = () => parser.resume();
+  parser.write(xml);
+  return open[0];
+}
+
+function readSuite(suite: Element, suites: string[]): Entry[] {
+  return suite.children.flatMap((child): Entry[] => {
+    if (child.name === 'testcase') return [readCase(child, suites)];
+    if (child.name === 'testsuite') return readSuite(child, [...suites, child.attributes.name ?? '']);
+    if (child.name === 'testsuites') return readSuite(child, suites);
+    return isFailure(child) ? [{ path: suites, status: 'failed', output: outputOf(child) }] : [];
+  });
+}
+
+function readCase(test: Element, suites: string[]): Entry {
+  const path = pathOf(test, suites), { children } = test, failures = children.filter(isFailure);
+  // A TODO test of node:test may be both skipped and failed.
+  const isSkipped = children.some(({ name }) => name === 'skipped') || test.attributes.status === 'notrun';
+  if (isSkipped) return { path, status: 'skipped' };
+  if (failures.length === 0) return { path, status: 'passed' };
+  return { path, status: 'failed', output: failures.map(outputOf).join('\n') };
+}
+
+function pathOf({ attributes: { file = '', classname = '', name = '' } }: Element, suites: string[]): string[] {
+  // node:test gives "test" as the class where it has none to give.
+  const hasClass = classname !== '' && classname !== 'test';
+  if (!hasClass) return [file, ...suites, name];
+  // A lone suite adds nothing to the class, and jest-junit names it after whichever test comes first.
+  const outer = suites.length > 1 ? suites : [];
+  return [file, ...outer, classname, name].filter((part, index, parts) => part !== parts[index - 1]);
+}
+
+function outputOf(failure: Element): string {
+  const message = failure.attributes.message ?? '', body = failure.text.trim();
+  return body.includes(message) ? body : `${message}\n${body}`;
+}
