@@ -1,9 +1,9 @@
 // Takes out of a commit's message what points at people, or at places where the fix can be looked up.
 
 const ISSUE = String
-  .raw`(?:(?:[\w.-]+/[\w.-]+)?(?<!&)#\d+\b|\bgh-\d+|\b(?:issue|ticket|bug|pr|pull request)s?[ _-]?#?\d+\b)`;
+  .raw`(?:(?:[\w.-]+/[\w.-]+)?(?<!&)#[1-9]\d*\b|\bgh-\d+|\b(?:issue|ticket|bug|pr|pull request)s?[ _-]?#?\d+\b)`;
 const ADVISORY = String.raw`\b(?:CVE-\d+-\d+|GHSA(?:-\w{4}){3})`;
-const HASH = String.raw`(?<![\w#-])(?:commit )?(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}(?![\w-])`;
+const HASH = String.raw`(?<![\w#-])(?:commit |#)?(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}(?![\w-])`;
 /** An address that cannot be a real site is an example of input, and stays. */
 const LINK = String.raw`<?https?://(?![\w.-]*\bexample\b)[\w-]+\.[a-z](?:[^\s<>)]*[^\s<>).,;:])?>?`;
 const REFERENCE = `(?:${LINK}|${ADVISORY}|${ISSUE}|${HASH})`;

@@ -21,6 +21,8 @@ const MERGE_LINE = /^\W*Merged? (pull request|(remote-tracking )?branch|tag|comm
 const BULLET = /^\s*(?:[*+-]|\d+[.)]) +/;
 const NAME = /^[\w.:#'$@/,-]+(\(\))?$/;
 const QUOTE = /(?<!\w)(`+|'|")(.+?)\1(?!\w)/g;
+/** A list item such as `- sum.js total(): use floor` tells how the fix was made. */
+const FILE_NOTE = /^\s*[*+-] +`?[\w/.-]+\.([cm]?[jt]sx?|py|go|rs|java|rb)\b[^:\n]{0,40}:/;
 const FENCED = /(^ *```[^]*?^ *```)/m;
 
 function tellingWords(text: string): string[] {
@@ -70,7 +72,7 @@ function cleanProse(block: string, people: string[], holdsFix: (text: string) =>
       .map((sentence) => withoutReferences(sentence, people))
       .filter((sentence) => /\p{L}/u.test(sentence))
       .join(' ');
-    if (!tellingWords(text).length) return '';
+    if (!tellingWords(text).length || FILE_NOTE.test(item)) return '';
     return (BULLET.exec(item)?.[0] ?? '') + text;
   });
   return items.filter(Boolean).join('\n');

@@ -26,6 +26,7 @@ test('a task has no references, people or trailers', () => {
     'Round totals down (#12)': 'Round totals down',
     'Round totals down (fixes #12, #13).': 'Round totals down.',
     'Fixed #12 -- Round totals down.': 'Round totals down.',
+    'Totals broke in #3fa9c21.\n\n- lib/sum.js total(): use floor': 'Totals broke.',
     'SHOP-12: Round totals down': 'Round totals down',
     'Round totals down\n\nCloses owner/name#12.\nSee https://tracker.test/12': 'Round totals down',
     'Totals broke in 3fa9c21. Thanks to @reporter for the report.': 'Totals broke.',
