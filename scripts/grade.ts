@@ -35,6 +35,7 @@ export const command: Command = defineCommand({
       jobs: readJobs(flags.jobs),
       amendment,
       rejudge: flags.rejudge,
+      say: terminal.say,
     });
     if (unscored) terminal.say(`${count(unscored, 'row has', 'rows have')} no score: missing, errored or ungradable.`);
     const newer = !amendment && await tryNewerMethods(folder, frozen, readJobs(flags.jobs));

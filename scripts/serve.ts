@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { type Command, defineCommand, runIfMain, type Terminal } from './lib/cli/command.ts';
-import { replan } from './lib/cli/replan.ts';
+import { otherStages } from './lib/cli/other-stages.ts';
 import { badInput } from './lib/errors.ts';
 import { validate } from './lib/input/validate.ts';
 import { RunFolder } from './lib/records/folder.ts';
@@ -27,7 +27,7 @@ export const command: Command = defineCommand({
   name: 'serve',
   args: 'RUN [ACTION] [TASK] [ANSWER]',
   flags: {},
-  notes: `Without ACTION it is an MCP server on stdio, with a tool for each of the first six actions.
+  notes: `Without ACTION it is an MCP server on stdio, with a tool for each action but the last.
 
 ${Object.entries(ACTIONS).map(([name, { description }]) => `  ${name.padEnd(9)} ${description}`).join('\n')}
   note      Add a statement about the agent or its isolation to the report.
@@ -40,7 +40,8 @@ An ANSWER of - is read from stdin. Without TASK, stdin holds one {"task": ..., "
       throw badInput(`unknown action ${quoted(action)}; ${suggest(action, choices)}`);
     }
     if (action === 'note' && !words.length) throw badInput('give the text of the note');
-    const served = new ServedRun(new RunFolder(dir), replan);
+    const folder = new RunFolder(dir), frozen = folder.readPlan();
+    const served = new ServedRun(folder, frozen, otherStages(folder, frozen, terminal.say));
     const print = (result: object): Promise<void> => terminal.print(`${JSON.stringify(result)}\n`);
     try {
       if (!action) {

@@ -33,6 +33,7 @@ export const command: Command = defineCommand({
     const tally = new Tally(frozen.plan);
     const { hash, wasWritten } = await gradeRun(folder, frozen, {
       jobs: asked.jobs,
+      say: terminal.say,
       onRecord: (record) => tally.add(record, () => 'grades'),
     });
     const grades = wasWritten ? { frozen, tally, hash } : await tallyGrades(await folder.readGrades(frozen));

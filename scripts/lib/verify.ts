@@ -88,12 +88,16 @@ async function checkResults(folder: RunFolder, frozen: Frozen, { exec }: VerifyO
   let found: { rowsHash: string; difference?: string };
   if (header.method === method) {
     const reused = new Map<string, number>();
-    const onReuse: GradingOptions['onReuse'] = (recorded) =>
-      reused.set(recorded.method, (reused.get(recorded.method) ?? 0) + 1);
+    const onReuse: GradingOptions['onReuse'] = ({ method, result }) => {
+      if (result.output) folder.blobs.path(result.output, 'judgements.jsonl');
+      reused.set(method, (reused.get(method) ?? 0) + 1);
+    };
     found = await regrade(folder, frozen, { name, chain, checksums, hash }, { amendment, exec, onReuse });
     for (const [own, results] of reused) {
       const cause = method.includes(own)
-        ? 'a program gave them; --exec runs it again, for a folder that you trust'
+        ? exec
+          ? 'their program calls a model, or lacks what it had'
+          : 'a program gave them; --exec runs it again, for a folder that you trust'
         : `they were made by the earlier method ${own}`;
       notRecomputed.push(`${name} was not recomputed for ${count(results, 'result')}: ${cause}`);
     }

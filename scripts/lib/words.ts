@@ -31,3 +31,9 @@ export const points = (difference: number): string => `${difference > 0 ? '+' : 
 
 /** Text that cannot steer a terminal or reorder what is around it. Tabs and line breaks stay. */
 export const inert = (text: string): string => text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
+
+/** A text as a regular expression that matches just that text. */
+export const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** A text as one word of a shell command. */
+export const shellWord = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;

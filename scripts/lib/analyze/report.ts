@@ -47,7 +47,7 @@ function describeArm(tally: Tally, at: number): Report['arms'][0] {
   };
 }
 
-function factsOf({ plan, arms, reasons, conflicts, unplanned }: Tally): Facts {
+function factsOf({ plan, arms, reasons, conflicts, flakyTests, endedProcesses, unplanned }: Tally): Facts {
   const ran = plan.imported ? [] : plan.arms, { isolation, sandbox } = plan;
   return {
     imported: plan.imported,
@@ -59,6 +59,8 @@ function factsOf({ plan, arms, reasons, conflicts, unplanned }: Tally): Facts {
     reasons,
     conflicts,
     toolCrashes: arms.map(({ crashes }) => crashes),
+    flakyTests: flakyTests.size ? [...flakyTests].sort().slice(0, 100) : undefined,
+    endedProcesses: endedProcesses || undefined,
     unplannedGrading: unplanned && { planned: joinMethods(plan.methods.graders), ...unplanned },
   };
 }

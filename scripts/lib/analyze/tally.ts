@@ -44,7 +44,9 @@ export class Tally {
   readonly reasons: Partial<Record<Outcome, string>> = {};
   /** The rows that were graded by another method than the planned one. */
   unplanned?: { used: string; rows: number };
+  readonly flakyTests = new Set<string>();
   conflicts = 0;
+  endedProcesses = 0;
   judging?: Spend;
   readonly #outcomes: Uint8Array;
 
@@ -94,6 +96,8 @@ export class Tally {
     const { outcome, detail, near, loop } = grade;
     if (grade.malformed) this.malformed.add(trial);
     if (grade.conflict) this.conflicts++;
+    if (grade.endedProcesses) this.endedProcesses++;
+    grade.flaky?.forEach((name) => this.flakyTests.add(name));
     if (grade.toolCrashed) this.arms[this.trialIndex.armAt(trial)].crashes++;
     if (grade.audit) {
       const arm = this.arms[this.trialIndex.armAt(trial)];

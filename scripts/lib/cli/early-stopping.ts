@@ -1,8 +1,6 @@
 import { Scores, StoppingScan } from '../analyze/scores.ts';
-import { RowGrader } from '../grade/row-grader.ts';
-import type { RunFolder } from '../records/folder.ts';
+import type { RowGrader } from '../grade/row-grader.ts';
 import { scoreOf } from '../records/grades.ts';
-import type { Frozen } from '../records/plan.ts';
 import type { Row } from '../records/rows.ts';
 import { TrialIndex } from '../records/trial-index.ts';
 import type { StoppingRule } from '../run/run.ts';
@@ -15,16 +13,12 @@ export class EarlyStopping implements StoppingRule {
   readonly #rowsSeen: Uint32Array;
   #grading: Promise<void> = Promise.resolve();
 
-  private constructor(rowGrader: RowGrader) {
+  constructor(rowGrader: RowGrader) {
     const { plan } = rowGrader;
     this.#rowGrader = rowGrader;
     this.#scores = new Scores(new TrialIndex(plan));
     this.#scan = new StoppingScan(this.#scores);
     this.#rowsSeen = new Uint32Array(plan.cases.length);
-  }
-
-  static async open(folder: RunFolder, frozen: Frozen): Promise<EarlyStopping> {
-    return new EarlyStopping(await RowGrader.open(folder, frozen));
   }
 
   see(row: Row): void {
@@ -43,9 +37,4 @@ export class EarlyStopping implements StoppingRule {
     await this.#grading;
     return this.#scan.stopped;
   };
-
-  async close(): Promise<void> {
-    await this.#grading.catch(() => {});
-    await this.#rowGrader.close();
-  }
 }

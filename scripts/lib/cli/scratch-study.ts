@@ -37,6 +37,7 @@ export async function withScratchStudy<T>(
   pinner.copyTo(blobs);
   const host = new Host(plan, blobs, {
     studyDir: study.dir,
+    say,
     keyVariables: keyVariablesOf(plan.arms),
     cases: plan.cases,
   });

@@ -1,6 +1,7 @@
 /** Every command, in the order of the help. Each is the file of that name in scripts/. */
 export const SUMMARIES = {
   init: 'Start a study that runs as it is',
+  mine: "Turn a repository's history into a study of its guide for agents",
   study: 'Plan, run, grade and analyze a study, then print a summary',
   plan: 'Freeze a study into plan.json, making no call',
   run: 'Ask the generator for every row that is lacking, into rows.jsonl',

@@ -39,12 +39,12 @@ export const agent = {
     const { preset, command, model, baseUrl, pins = [] } = settings;
     const driver = preset ? PRESETS[preset] : anyCommand, keyVariable = keyVariableOf(settings, driver.keyVariable);
     return {
-      version: 1,
+      version: 2,
       keyVariable,
       command,
       answers: 'live',
       recording: undefined,
-      workspace: { pins },
+      workspace: { pins, endpoint: driver.endpoint(baseUrl) },
       mcp: 'own',
       needsPrices: false,
       maxTokens: undefined,

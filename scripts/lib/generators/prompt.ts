@@ -31,7 +31,8 @@ export function openingMessages(
   const values = { task, clock: design.clock };
   const files = arm.sources && !isAgent(arm) && (task.files || arm.files) ? filesFor(design, arm, task) : {};
   const evidence = [
-    ...Object.keys(files).sort().map((id) => {
+    // A link to a folder has no text of its own.
+    ...Object.keys(files).filter((id) => files[id].link === undefined || files[id].from).sort().map((id) => {
       const bytes = blobs.read(files[id].sha256);
       return block(
         'source',

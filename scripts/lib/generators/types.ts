@@ -60,8 +60,8 @@ export interface GeneratorFacts {
   answers: 'live' | 'recorded' | 'served';
   /** The study's file that its answers were saved in, and the way to read it. */
   recording: { file: string; read(path: string): Promise<Iterable<SavedReply>> } | undefined;
-  /** Set if it is untrusted and works on files in a sandbox. `pins` are the study's files that it may read there. */
-  workspace: { pins: string[] } | undefined;
+  /** Set if it is untrusted and works in a sandbox, where it may read `pins` and call the model API at `endpoint`. */
+  workspace: { pins: string[]; endpoint?: string } | undefined;
   /** How an arm's MCP servers are used: not at all, by the generator itself, or by us for up to `maxTurns` calls. */
   mcp: 'none' | 'own' | { maxTurns: number };
   /** Whether its cost is unknown unless the study gives prices. */

@@ -8,7 +8,7 @@ import type { Blobs } from '../records/blobs.ts';
 import { type Change, clashesWith, readChanges } from '../records/changes.ts';
 import { studyFilesIn } from '../records/command-words.ts';
 import { conform, tryJson } from '../records/parse.ts';
-import { type Arm, type Case, filesFor, type Plan, type Tree } from '../records/plan.ts';
+import { type Arm, type Case, filesFor, keyTrees, type Plan, type Tree } from '../records/plan.ts';
 import { hasFailed, type Row, ToolUse, trialKey } from '../records/rows.ts';
 import { HIDDEN, pathPattern, skillsIn } from '../sandbox/names.ts';
 import { clip } from '../words.ts';
@@ -46,12 +46,10 @@ export class Auditor {
     return files.flatMap(({ sha256 }) => sha256 ? this.#blobs.text(sha256) : []);
   }
 
-  #keyTrees({ key: { checks, reference } }: Case): Record<string, Tree> {
-    const { trees } = this.#plan;
-    return {
-      check: checks ? trees[checks] : {},
-      reference: typeof reference === 'object' ? trees[reference.tree] : {},
-    };
+  /** A repository's files are not in the run folder, so a key that names its commits has none here. */
+  #keyTrees({ key }: Case): Record<string, Tree> {
+    const { check, reference } = keyTrees(key), { trees } = this.#plan;
+    return { check: check ? trees[check] : {}, reference: reference ? trees[reference] : {} };
   }
 
   #used({ tools, mcp, files }: Arm, uses: ToolUse[]): Record<string, number> {
@@ -74,8 +72,8 @@ export class Auditor {
     const written = this.#texts(changes), { reference } = kase.key;
     const said = [row.answer, ...written, ...uses.flatMap(({ input, output }) => [input, output])];
     const canaries = (this.#plan.audit?.canaries ?? []).filter((canary) => said.some((text) => text.includes(canary)));
-    const keyTrees = this.#keyTrees(kase), files = filesFor(this.#plan, arm, kase);
-    const hidden = Object.entries(keyTrees).flatMap(([role, tree]) =>
+    const hiddenTrees = this.#keyTrees(kase), files = filesFor(this.#plan, arm, kase);
+    const hidden = Object.entries(hiddenTrees).flatMap(([role, tree]) =>
       Object.entries(tree).map(([path, { sha256 }]) => [`the ${role} ${path}`, this.#blobs.text(sha256)])
     );
     if (typeof reference === 'string') hidden.push(['the reference', reference]);
@@ -84,7 +82,7 @@ export class Auditor {
       written,
       given: [
         // Most of a reference is in the file that it replaces, so the search ends soonest if those come first.
-        ...this.#texts(Object.values(keyTrees).flatMap(Object.keys).flatMap((path) => files[path] ?? [])),
+        ...this.#texts(Object.values(hiddenTrees).flatMap(Object.keys).flatMap((path) => files[path] ?? [])),
         ...[arm.prompt, arm.system ?? '', ...Object.values(kase.vars)],
         ...this.#texts([...Object.values(files), ...readChanges(this.#blobs, start?.changes)]),
         ...this.#uses(start?.transcript).map(({ input }) => input),
@@ -116,7 +114,8 @@ export class Auditor {
       this.#starts.set(trialKey(row), { transcript, changes: row.changes });
     }
     const uses = this.#uses(transcript), changes = readChanges(this.#blobs, row.changes);
-    const { allow, paths } = this.#plan.audit ?? {}, changed = changes.map(({ path }) => path);
+    const { allow, paths } = this.#plan.audit ?? {},
+      changed = changes.flatMap(({ path, folder }) => folder ? [] : path);
     const hidden = this.#hiddenPaths(kase, arm, changes);
     const allowed = allow && anyOf(allow),
       mayChange = paths && anyOf(paths.map((path) => path.replace(/^\.\/|\/$/g, '')), '(/.*)?');

@@ -1,5 +1,6 @@
 // The grade stage. Grades that a folder already has stand: only its ungradable rows are ever tried again.
-import { rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { incomplete, tampered } from '../errors.ts';
 import { checkGradingMethods, gradingMethods } from '../graders/grader.ts';
 import { withRunLock } from '../host/lock.ts';
@@ -16,12 +17,15 @@ import { type Frozen, type Plan, rowCount } from '../records/plan.ts';
 import { joinMethods, splitMethods } from '../records/versions.ts';
 import { gradeRows } from './grade-rows.ts';
 
+const KEPT_LEFTOVER_BYTES = 2 ** 19;
+
 export interface GradeOptions {
   jobs?: number;
   /** Grade other than as planned, into the folder's `exploratory` part. */
   amendment?: Amendment;
   /** Ask a judge again where its recorded reply holds no verdict. */
   rejudge?: boolean;
+  say?: (text: string) => void;
   /** Sees each record as it is written. */
   onRecord?: (record: GradesRecord) => void;
 }
@@ -70,9 +74,16 @@ async function readStored(folder: RunFolder, frozen: Frozen, input: string, amen
   throw tampered(`${folder.path('rows.jsonl')} is not the file that ${grades.name} was made from; ${RESTORE}`);
 }
 
+/** Installed packages and build output have served their purpose once every row is graded. Commits are small, and stay. */
+function dropLargeLeftovers({ blobs: { leftovers: { dir } } }: RunFolder): void {
+  for (const path of existsSync(dir) ? readdirSync(dir).map((name) => join(dir, name)) : []) {
+    if (statSync(path).size > KEPT_LEFTOVER_BYTES) rmSync(path);
+  }
+}
+
 /** Writes grades.jsonl, unless the folder has it already. */
 export function gradeRun(folder: RunFolder, frozen: Frozen, options: GradeOptions = {}): Promise<GradesFile> {
-  const { plan } = frozen, { jobs, amendment, rejudge, onRecord } = options;
+  const { plan } = frozen, { jobs, amendment, rejudge, say, onRecord } = options;
   return withRunLock(folder, async () => {
     checkGradingMethods(plan.methods.graders, plan, folder.path('plan.json'));
     const input = await sealedRowsHash(folder, frozen), method = joinMethods(gradingMethods(amend(plan, amendment)));
@@ -90,10 +101,11 @@ export function gradeRun(folder: RunFolder, frozen: Frozen, options: GradeOption
         counter.add(record);
         onRecord?.(record);
       };
-      await gradeRows(await folder.readRows(frozen), folder, take, { jobs, amendment, rejudge });
+      await gradeRows(await folder.readRows(frozen), folder, take, { jobs, amendment, rejudge, say });
     });
     if (hash !== stored?.hash) rmSync(folder.path('report.json'), { force: true });
     if (!amendment) rmSync(folder.outdatedGrades, { force: true });
+    if (!amendment && !counter.unscored(plan) && !counter.ungradable) dropLargeLeftovers(folder);
     return { hash, unscored: counter.unscored(plan), wasWritten: true };
   });
 }

@@ -3,14 +3,17 @@ import { keyVariablesOf } from '../generators/generator.ts';
 import { factsOf } from '../graders/grader.ts';
 import { DriftGuard } from '../host/drift.ts';
 import { Host } from '../host/host.ts';
-import type { Blobs } from '../records/blobs.ts';
 import { namedBy, only } from '../records/command-words.ts';
+import type { RunFolder } from '../records/folder.ts';
 import type { Plan } from '../records/plan.ts';
 import { namesIn } from '../records/template.ts';
+import type { GradingOptions } from './recording-grader.ts';
 
-export function gradingHost(plan: Plan, blobs: Blobs, studyDir?: string): Host {
+/** While `offline`, commands run in the run's own copy of the code. The study's folder then only shows the way to its repository. */
+export function gradingHost(plan: Plan, folder: RunFolder, { offline, say }: GradingOptions): Host {
+  const repoFrom = folder.studyDir(), studyDir = offline ? undefined : repoFrom;
   const { pins, arms, cases } = plan, graders = factsOf(plan.graders);
-  const byGraders = namedBy(plan.graders), byArms = namedBy(arms);
+  const byGraders = namedBy([plan.graders, plan.repo?.setup]), byArms = namedBy(arms);
   const variables = graders.flatMap(({ templates }) => templates.flatMap(namesIn));
   const tools = arms.flatMap((arm) => Object.values(only(arm.tools, (tool) => variables.includes(`tools.${tool}`))));
   const guarded = {
@@ -21,7 +24,9 @@ export function gradingHost(plan: Plan, blobs: Blobs, studyDir?: string): Host {
   // A file that only `pins` lists may be a grader's. If one has changed, the run's own copy of the code is used.
   const listed = only(guarded.code, (name) => !byGraders.has(name));
   const isAsPlanned = studyDir !== undefined && new DriftGuard(pins, studyDir).areUnchanged(listed);
-  return new Host(plan, blobs, {
+  return new Host(plan, folder.blobs, {
+    repoFrom,
+    say,
     studyDir: isAsPlanned ? studyDir : undefined,
     keyVariables: [...keyVariablesOf(arms), ...graders.flatMap(({ keyVariable }) => keyVariable ?? [])],
     cases,

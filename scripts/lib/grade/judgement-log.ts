@@ -1,8 +1,10 @@
-import type { Judgements } from '../graders/types.ts';
+import type { Calibrations, Judgements } from '../graders/types.ts';
+import { canonical } from '../records/canonical.ts';
 import { DurableLog } from '../records/durable-log.ts';
 import type { RunFolder } from '../records/folder.ts';
 import { type Judgement, JUDGEMENTS_FORMAT, JudgementsRecord, type RecordedResult } from '../records/judgements.ts';
 import { LogReader } from '../records/log-reader.ts';
+import { tryJson } from '../records/parse.ts';
 import type { Frozen } from '../records/plan.ts';
 import { type TrialId, trialKey } from '../records/rows.ts';
 import { addSpend, meter, type Spend } from '../records/spend.ts';
@@ -15,6 +17,8 @@ export class JudgementLog implements Judgements {
   readonly #replies = new Map<string, Judgement>();
   /** By grader, and then by trial. */
   readonly #results = new Map<string, Map<string, RecordedResult>>();
+  /** Each one's blob, by grader and case. */
+  readonly #calibrations = new Map<string, string>();
   /** Results that are known only from earlier grades. */
   readonly #adopted: RecordedResult[] = [];
   #opening?: Promise<void>;
@@ -57,6 +61,9 @@ export class JudgementLog implements Judgements {
       this.#replies.set(record.request, record);
       return record.request;
     }
+    if (record.type === 'calibration') {
+      return void this.#calibrations.set(`${record.grader} ${record.case}`, record.blob);
+    }
     if (!this.#results.has(record.grader)) this.#results.set(record.grader, new Map());
     this.#results.get(record.grader)!.set(trialKey(record), record);
   };
@@ -77,9 +84,27 @@ export class JudgementLog implements Judgements {
     this.#log!.append(record);
   }
 
-  async recordResult(record: RecordedResult): Promise<void> {
+  /** `printed` is what the program printed. It is stored as a blob, which the result then names. */
+  async recordResult(record: RecordedResult, printed?: string): Promise<void> {
+    if (printed) record.result.output = this.#folder.blobs.put(printed);
     await this.#openFile();
     this.record(record);
+  }
+
+  /** One grader's part of the log. */
+  calibrationsOf(grader: string, readOnly = false): Calibrations {
+    const { blobs } = this.#folder;
+    return {
+      find: (id) => {
+        const blob = this.#calibrations.get(`${grader} ${id}`);
+        return blob && tryJson(blobs.text(blob));
+      },
+      save: async (id, found, spend) => {
+        if (readOnly) return;
+        await this.#openFile();
+        this.record({ type: 'calibration', grader, case: id, blob: blobs.put(canonical(found)), spend });
+      },
+    };
   }
 
   /** Takes over a result from earlier grades. It is not written until `saveAdopted`. */

@@ -21,6 +21,7 @@ export interface GradingOptions {
   exec?: boolean;
   /** Ask a judge again where its recorded reply holds no verdict. */
   rejudge?: boolean;
+  say?(text: string): void;
   /** Sees each recorded result that is used as it stands. */
   onReuse?(recorded: RecordedResult): void;
 }
@@ -64,8 +65,11 @@ export class RecordingGrader {
 
   #grader(offline = false): Grader {
     if (!this.#opened.has(offline)) {
-      const { rejudge } = this.#options;
-      this.#opened.set(offline, this.facts.open({ host: this.#host, judgements: this.#log, offline, rejudge }));
+      const { rejudge } = this.#options, calibrations = this.#log.calibrationsOf(this.#hash, this.#options.offline);
+      this.#opened.set(
+        offline,
+        this.facts.open({ host: this.#host, judgements: this.#log, calibrations, offline, rejudge }),
+      );
     }
     return this.#opened.get(offline)!;
   }
@@ -89,8 +93,15 @@ export class RecordingGrader {
   #labelled = (result: GraderResult, method = this.method): GraderResult =>
     method === this.#planned ? result : { ...result, method };
 
-  async #confirm({ result }: RecordedResult, row: Row, kase: Case, arm: Arm): Promise<GraderResult> {
-    const again = await this.#grader().grade(row, kase, arm);
+  #reuse(recorded: RecordedResult): GraderResult {
+    this.#options.onReuse?.(recorded);
+    return this.#labelled(recorded.result, recorded.method);
+  }
+
+  async #confirm(recorded: RecordedResult, row: Row, kase: Case, arm: Arm): Promise<GraderResult> {
+    const { result } = recorded, again = await this.#grader().grade(row, kase, arm);
+    // Something that the program needs may be gone, and that says nothing against the record.
+    if (again.outcome === 'ungradable' && result.outcome !== 'ungradable') return this.#reuse(recorded);
     if (again.outcome === result.outcome && Object.is(scoreOf(again), scoreOf(result))) return this.#labelled(result);
     const found = `"${again.outcome}"${again.detail ? ` (${again.detail})` : ''}`;
     throw tampered(
@@ -100,19 +111,21 @@ export class RecordingGrader {
   }
 
   async #record(grading: Promise<Graded>, { case: id, arm, repeat }: Row): Promise<GraderResult> {
-    const { effect: _, ...result } = await grading, { method } = this;
+    const { effect: _, printed, spend, ...result } = await grading, { method } = this;
     if (!this.facts.isRepeatable(result)) {
-      await this.#log.recordResult({ type: 'result', case: id, arm, repeat, grader: this.#hash, method, result });
+      await this.#log.recordResult(
+        { type: 'result', case: id, arm, repeat, grader: this.#hash, method, result, spend },
+        printed,
+      );
     }
     return this.#labelled(result);
   }
 
   grade(row: Row, kase: Case, arm: Arm): GraderResult | Promise<GraderResult> {
-    const { offline, exec, onReuse } = this.#options, recorded = this.#log.findResult(this.#hash, row);
+    const { offline, exec } = this.#options, recorded = this.#log.findResult(this.#hash, row);
     if (recorded && this.#stands(recorded)) {
-      if (exec && recorded.method === this.method) return this.#confirm(recorded, row, kase, arm);
-      onReuse?.(recorded);
-      return this.#labelled(recorded.result, recorded.method);
+      const isFree = recorded.method === this.method && !recorded.spend?.calls;
+      return exec && isFree ? this.#confirm(recorded, row, kase, arm) : this.#reuse(recorded);
     }
     if (offline && this.facts.runsProgram) {
       throw tampered(`judgements.jsonl has no result for ${describeTrial(row)}; ${RESTORE}`);
@@ -121,6 +134,8 @@ export class RecordingGrader {
     const graded = this.#grader(offline).grade(row, kase, arm);
     return graded instanceof Promise ? this.#record(graded, row) : this.#labelled(graded);
   }
+
+  preflight = async (plan: Plan): Promise<void> => await this.#grader().preflight?.(plan);
 
   async close(): Promise<void> {
     for (const grader of this.#opened.values()) await grader.close?.();

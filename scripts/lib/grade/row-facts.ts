@@ -1,8 +1,9 @@
-// What a grade says of its row apart from the outcome: the tools' diagnostics, and what a loop changed.
+// What a grade says of its row apart from the outcome: the tools' diagnostics, a loop's changes and an agent's ending.
 import { unfenced } from '../generators/reply.ts';
 import type { Blobs } from '../records/blobs.ts';
 import type { Grade } from '../records/grades.ts';
 import type { ContextRun, Row } from '../records/rows.ts';
+import { some } from '../words.ts';
 import { looksCrashed } from './diagnostics.ts';
 
 export function contextFacts(
@@ -26,5 +27,18 @@ export function loopFacts({ rounds = [], changes, answer }: Row): Pick<Grade, 'l
   return {
     loop: { changed, parsedBefore: rounds[0].feedback.ok, codes: [...new Set(codes)].sort() },
     parsed: rounds.at(-1)!.feedback.ok,
+  };
+}
+
+/** Adds to a wrong answer's detail how its agent stopped, and what we ended after it. */
+export function endingFacts(
+  { stopped, endedProcesses }: Row,
+  detail?: string,
+): Pick<Grade, 'detail' | 'endedProcesses'> {
+  const ended = endedProcesses &&
+    `these processes were still running, and were ended before grading: ${some(endedProcesses)}`;
+  return {
+    detail: [detail, ended, stopped].filter(Boolean).join('; ') || undefined,
+    endedProcesses: ended ? true : undefined,
   };
 }

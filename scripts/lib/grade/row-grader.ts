@@ -7,7 +7,7 @@ import type { Blobs } from '../records/blobs.ts';
 import type { RunFolder } from '../records/folder.ts';
 import { type Grade, type GraderResult, scoreOf } from '../records/grades.ts';
 import { RESTORE } from '../records/parse.ts';
-import { type Arm, type Case, type Frozen, type Plan, supports } from '../records/plan.ts';
+import { type Arm, type Case, type Frozen, isWorkspaceTask, type Plan, supports } from '../records/plan.ts';
 import { describeTrial, hasFailed, type Row } from '../records/rows.ts';
 import type { Spend } from '../records/spend.ts';
 import { clip } from '../words.ts';
@@ -17,7 +17,7 @@ import { adoptEarlierGrades } from './earlier-grades.ts';
 import { gradingHost } from './grading-host.ts';
 import { JudgementLog } from './judgement-log.ts';
 import { type GradingOptions, RecordingGrader } from './recording-grader.ts';
-import { contextFacts, loopFacts } from './row-facts.ts';
+import { contextFacts, endingFacts, loopFacts } from './row-facts.ts';
 
 /** Only a source of the case counts. A tool's output is never among them. */
 const cites = ({ evidence = [] }: Row, { key }: Case): boolean =>
@@ -46,7 +46,7 @@ export class RowGrader {
 
   private constructor(folder: RunFolder, plan: Plan, judgements: JudgementLog, options: GradingOptions) {
     let made: Host | undefined;
-    const host = (): Host => made ??= gradingHost(plan, folder.blobs, options.offline ? undefined : folder.studyDir());
+    const host = (): Host => made ??= gradingHost(plan, folder, options);
     this.plan = plan;
     this.judgements = judgements;
     this.#blobs = folder.blobs;
@@ -67,6 +67,11 @@ export class RowGrader {
     return opened;
   }
 
+  /** Refuses a set-up that could grade nothing. */
+  async preflight(): Promise<void> {
+    for (const grader of this.#graders) await grader.preflight(this.plan);
+  }
+
   #conclude(grade: Grade, results: GraderResult[], row: Row, kase: Case): Grade {
     const graders = this.#graders, { key } = kase;
     const deciding = results.filter((_, at) => graders[at].required)
@@ -76,6 +81,7 @@ export class RowGrader {
 
     const { outcome, score, extracted } = deciding;
     if (outcome === 'ungradable') return grade;
+    if (outcome === 'wrong') Object.assign(grade, endingFacts(row, deciding.detail));
     if (outcome === 'correct' || score) {
       if (cites(row, kase)) return grade;
       return Object.assign(grade, { outcome: outcome === 'correct' ? 'uncited' : outcome, score: undefined });
@@ -102,7 +108,7 @@ export class RowGrader {
     if (this.#auditor) grade.audit = this.#auditor.audit(row, kase, arm);
     if (ended) return Object.assign(grade, { outcome: ended });
     if (this.plan.imported) return Object.assign(grade, importedGrade(row));
-    if (!kase.key.checks && !row.answer.trim()) return Object.assign(grade, { outcome: 'empty' });
+    if (!isWorkspaceTask(kase) && !row.diff && !row.answer.trim()) return Object.assign(grade, { outcome: 'empty' });
 
     const results = this.#graders.map((grader) => grader.grade(row, kase, arm));
     const conclude = (given: GraderResult[]): Grade => this.#conclude(grade, given, row, kase);

@@ -1,4 +1,4 @@
-// A program of the study says whether the answer is correct. For a case with `checks`, it runs in the workspace.
+// A program of the study says whether the answer is correct. For a workspace task, it runs in the workspace.
 import process from 'node:process';
 import * as z from 'zod';
 import { unfenced } from '../generators/reply.ts';
@@ -9,18 +9,19 @@ import { explain } from '../host/process.ts';
 import { studyFilesIn } from '../records/command-words.ts';
 import type { GraderResult } from '../records/grades.ts';
 import { tryJson } from '../records/parse.ts';
-import type { Arm, Case } from '../records/plan.ts';
-import { Command } from '../records/settings.ts';
-import type { Checks } from './checks.ts';
-import type { Answer, Grader, GraderFacts } from './types.ts';
+import { type Arm, type Case, isWorkspaceTask } from '../records/plan.ts';
+import { openChecks } from './checks/open.ts';
+import { checksFacts, ChecksSettings, pinChecksCommand } from './checks/settings.ts';
+import type { Answer, Grader, GraderContext, GraderFacts } from './types.ts';
 import { readVerdict } from './verdict-json.ts';
 
-const Settings = z.strictObject({ type: z.literal('command'), command: Command });
+const Settings = ChecksSettings.extend({ type: z.literal('command') });
 
 function pin(typed: string[], pinner: Pinner, place: string, checks?: Set<string>): string[] {
-  const command = pinCommand(pinner, typed, place, checks), script = command[1] ?? '';
+  if (checks) return pinChecksCommand(typed, pinner, place, checks);
+  const command = pinCommand(pinner, typed, place), script = command[1] ?? '';
   // A grader first runs after every answer has been paid for, so a script that does not exist is refused now.
-  if (!checks?.size && /^[\w./-]+$/.test(script) && SCRIPT.test(script)) {
+  if (/^[\w./-]+$/.test(script) && SCRIPT.test(script)) {
     pinProgram(pinner, script.replace(/^(?!\/)/, './'), place);
   }
   return command;
@@ -45,40 +46,31 @@ async function gradeText(command: string[], host: Host, given: Answer, kase: Cas
     { outcome: 'ungradable', detail: `the grader did not print {"correct": true or false}; it ${explain(finished)}` };
 }
 
-function open(command: string[], host: Host): Grader {
+function open(settings: ChecksSettings, context: GraderContext): Grader {
+  const { command } = settings, host = context.host();
+  const checks = openChecks(settings, async () => (await import('./checks/by-exit-code.ts')).byExitCode, context);
   requireOwnVariables(command, host);
-  let opened: Promise<Checks> | undefined;
-  const checks = (): Promise<Checks> =>
-    opened ??= import('./checks.ts').then((module) => module.openChecks(command, host));
   return {
-    grade: async (given, kase, arm) =>
-      kase.key.checks ? (await checks()).grade(given, kase, arm) : gradeText(command, host, given, kase, arm),
+    ...checks,
+    grade: (given, kase, arm) =>
+      isWorkspaceTask(kase) ? checks.grade(given, kase, arm) : gradeText(command, host, given, kase, arm),
     async check(kase, arm) {
       const { answer } = kase.key;
-      if (kase.key.checks) return (await checks()).check(kase, arm);
+      if (isWorkspaceTask(kase)) return checks.check(kase);
       if (answer === undefined) return [];
       const { outcome, detail } = await gradeText(command, host, { answer }, kase, arm);
       return outcome === 'ungradable' ? [`its own answer is ungradable: ${detail}`] : [];
     },
-    close: async () => await (await opened)?.close(),
   };
 }
 
 export const command = {
   settings: Settings,
   describe: (settings: z.infer<typeof Settings>): GraderFacts => ({
-    version: 1,
-    keyVariable: undefined,
-    command: settings.command,
-    runsProgram: true,
-    callsModel: false,
-    isRepeatable: () => false,
-    runsChecks: true,
-    findsNearMisses: false,
-    templates: settings.command,
-    validator: undefined,
+    ...checksFacts(settings),
+    version: 2,
     keyProblem: () => undefined,
     pin: (pinner, place, checks) => ({ ...settings, command: pin(settings.command, pinner, place, checks) }),
-    open: (context) => open(settings.command, context.host()),
+    open: (context) => open(settings, context),
   }),
 };

@@ -33,7 +33,7 @@ function open({ language, engine }: Settings, context: GraderContext): Grader {
   async function start(engineScript?: string): Promise<Dom> {
     const { design: { clock }, blobs } = context.host(), { openDom } = await import('../dom/mod.ts');
     const script = engineScript && blobs.text(engineScript);
-    return openDom({ language, engine, clock, script });
+    return openDom({ language, engine, clock, script, withoutBrowser: context.offline });
   }
   function domFor({ engineScript }: Partial<Arm> = {}): Promise<Dom> {
     if (!byScript.has(engineScript)) byScript.set(engineScript, start(engineScript));
@@ -42,6 +42,9 @@ function open({ language, engine }: Settings, context: GraderContext): Grader {
   return {
     grade: async ({ answer }, kase, arm) => (await domFor(arm)).judge(taskOf(kase), unfenced(answer)),
     check: async (kase, arm) => (await domFor(arm)).check(taskOf(kase)),
+    async preflight({ arms }) {
+      for (const arm of arms) if (arm.engineScript || engine === 'chromium') await (await domFor(arm)).load();
+    },
     async close() {
       for (const dom of byScript.values()) await dom.then((opened) => opened.close(), () => {});
     },
@@ -51,7 +54,7 @@ function open({ language, engine }: Settings, context: GraderContext): Grader {
 export const dom = {
   settings: Settings,
   describe: (settings: Settings): GraderFacts => ({
-    version: 1,
+    version: 2,
     keyVariable: undefined,
     command: undefined,
     runsProgram: settings.engine === 'chromium',

@@ -38,7 +38,7 @@ export function keyProblem(graders: GraderFacts[], kase: Case): string | undefin
   const { key } = kase;
   if (key.stale?.some((old) => matchesAny(old, acceptedBy(key)))) return 'lists its answer as stale too; remove one';
   if (key.checks && !graders.some(({ runsChecks }) => runsChecks)) {
-    return 'has `checks`, which only a command grader runs; change the grader';
+    return 'has `checks`, which only a tests or command grader runs; change the grader';
   }
   return graders.map((grader) => grader.keyProblem(kase)).find(Boolean);
 }

@@ -5,3 +5,4 @@ export { exact } from './exact.ts';
 export { judge } from './judge.ts';
 export { number } from './number.ts';
 export { regex } from './regex.ts';
+export { tests } from './tests.ts';

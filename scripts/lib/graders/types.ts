@@ -5,11 +5,18 @@ import type { Judgement } from '../records/judgements.ts';
 import type { Arm, Case, Plan } from '../records/plan.ts';
 import type { Row } from '../records/rows.ts';
 import type { KindSettings } from '../records/settings.ts';
+import type { Spend } from '../records/spend.ts';
 
-export type Answer = Pick<Row, 'answer' | 'evidence' | 'changes' | 'context'>;
+export type Answer = Pick<Row, 'answer' | 'evidence' | 'changes' | 'diff' | 'leftovers' | 'context'>;
 
-/** `effect` says whether the answer changed anything at all. It is for `probe`, and is not stored. */
-export type Graded = GraderResult & { effect?: boolean };
+export interface Graded extends GraderResult {
+  /** Whether the answer changed anything at all. It is for `probe`, and is not stored. */
+  effect?: boolean;
+  /** What the grading program printed, to be kept beside the grade. */
+  printed?: string;
+  /** The model calls that the program made. */
+  spend?: Spend;
+}
 
 export interface Grader {
   /** `arm` is for choosing that arm's tools, and must not sway the result. */
@@ -18,7 +25,19 @@ export interface Grader {
   check?(kase: Case, arm?: Arm): Promise<string[]>;
   /** Refuses a set-up that could grade nothing. It is called before any answer is paid for. */
   preflight?(plan: Plan): Promise<void>;
+  /** For `mine`: what a case's tests give before and after its reference. */
+  tryCase?(kase: Case): Promise<CaseTrial>;
   close?(): Promise<void>;
+}
+
+export interface CaseTrial {
+  /** Why the case cannot be graded, or is in doubt. */
+  problem?: string;
+  /** Whether that is because the tests did not run at all. */
+  isSetupFault: boolean;
+  failingBefore: string[];
+  passingAfter: number;
+  flaky: string[];
 }
 
 /** Where a judge keeps its replies, so that each is paid for once. */
@@ -30,11 +49,18 @@ export interface Judgements {
   record(judgement: Judgement): void;
 }
 
+/** Where a grader keeps what it found by trying each case, so that every row is held to the same. */
+export interface Calibrations {
+  find(caseId: string): unknown;
+  save(caseId: string, found: unknown, spend?: Spend): Promise<void>;
+}
+
 export interface GraderContext {
   /** Made on first use, since most graders run nothing. */
   host(): Host;
   /** Absent when answers are only tried out, and then no model may be called. */
   judgements?: Judgements;
+  calibrations?: Calibrations;
   /** Make no call, and use nothing that another machine might lack. */
   offline?: boolean;
   /** Ask a judge again where its recorded reply holds no verdict. */
@@ -64,7 +90,10 @@ export interface GraderFacts {
   validator: KindSettings | undefined;
   /** What a case lacks for this grader, in words that follow the case's name. */
   keyProblem(kase: Case): string | undefined;
-  /** Pins what it names, and gives its settings as the plan spells them. `checks` holds the hidden files' names. */
+  /**
+   * Pins what it names, and gives its settings as the plan spells them.
+   * In a study of workspace tasks, `checks` holds the hidden files' names.
+   */
   pin(pinner: Pinner, place: string, checks?: Set<string>): KindSettings | Promise<KindSettings>;
   /** Starts nothing until the first answer. */
   open(context: GraderContext): Grader;

@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import process from 'node:process';
 import { badInput } from '../errors.ts';
@@ -43,10 +44,14 @@ export function commandEnv({ env, clock }: Pick<Design, 'env' | 'clock'>): Recor
 export interface HostOptions {
   /** The user's study folder. Without one, commands run in a copy of the pinned code. */
   studyDir?: string;
+  /** The folder that the plan's `repo` is found from. By default it is `studyDir`. */
+  repoFrom?: string;
   /** The variables that hold models' keys. */
   keyVariables?: string[];
   /** The cases, whose answers must never be masked. */
   cases?: Case[];
+  /** Tells the user of slow work. */
+  say?(text: string): void;
   /** The pins that must not drift. By default they are all of the plan's. */
   guarded?: Pins;
 }
@@ -58,23 +63,31 @@ export class Host {
   /** The user's study folder, or else a scratch folder that holds the pinned code. */
   readonly studyDir: string;
   readonly hasStudy: boolean;
+  /** The plan's repository, if it has one and the study's folder is known. */
+  readonly repo?: string;
   readonly drift: DriftGuard;
   readonly keyVariables: string[];
+  /** The variables whose values are masked. */
+  readonly secrets: string[];
   readonly mask: Mask;
+  readonly say: (text: string) => void;
 
   constructor(design: Design, blobs: Blobs, options: HostOptions = {}) {
-    const { studyDir, keyVariables = [], cases = [], guarded = design.pins } = options;
+    const { studyDir, repoFrom = studyDir, keyVariables = [], cases = [], guarded = design.pins } = options;
     this.keyVariables = keyVariables;
+    this.say = options.say ?? (() => {});
     this.design = design;
     this.blobs = blobs;
     this.hasStudy = studyDir !== undefined;
+    this.repo = design.repo && repoFrom && resolve(realpathSync(repoFrom), design.repo.path);
     const code = Object.entries(design.pins.code).map(([name, sha256]) => [name, { sha256, executable: true }]);
     this.studyDir = resolve(studyDir ?? layOut(Object.fromEntries(code), blobs, scratchDir()));
     this.drift = new DriftGuard(guarded, this.studyDir);
     // A value that is some case's answer, such as a region's name, is in the plan already, and must reach the grader.
     const isAnswer = (value = ''): boolean =>
       cases.some(({ key }) => [key.answer, ...key.aliases ?? []].some((answer) => answer?.includes(value.trim())));
-    this.mask = maskFor([...design.env.filter((name) => !isAnswer(process.env[name])), ...keyVariables]);
+    this.secrets = [...design.env.filter((name) => !isAnswer(process.env[name])), ...keyVariables];
+    this.mask = maskFor(this.secrets);
   }
 
   /** A planned command with its placeholders filled in. */

@@ -56,7 +56,9 @@ export async function recordVersion(pinner: Pinner, name: string, args = ['--ver
 function refuseScriptVariables(command: string[], place: string): void {
   const script = command.findIndex((word) => /^-\w*c$/.test(word)) + 1;
   if (!script || !/^(ba|da|z)?sh$/.test(basename(command[0]))) return;
-  const [name] = namesIn(command[script] ?? '').filter((name) => !/^(tools\..*|study|workspace|clock)$/.test(name));
+  const [name] = namesIn(command[script] ?? '').filter((name) =>
+    !/^(tools\..*|study|workspace|clock|report|checks)$/.test(name)
+  );
   if (name) {
     throw badInput(
       `${place}: {{${name}}} is inside a shell script; use "$1" there, and add sh, "{{${name}}}" after it`,

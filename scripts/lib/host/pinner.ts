@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
 import { badInput } from '../errors.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
@@ -23,6 +23,14 @@ export function statOf(path: string): Stats | undefined {
     // An argument of a command need not be a valid path at all.
     return undefined;
   }
+}
+
+/** A file under a listed path. A `link` that leads to no file has no `stat`. */
+interface Listed {
+  name: string;
+  under: string;
+  stat?: Stats;
+  link?: string;
 }
 
 /** Hashes the files that a study names, keeping every path inside the study's folder. */
@@ -62,6 +70,12 @@ export class Pinner {
     return hash;
   }
 
+  #pinText(text: string): string {
+    const hash = sha256(text);
+    this.#contents.set(hash, { size: Buffer.byteLength(text), text });
+    return hash;
+  }
+
   /** Pins one file. Gives its name in the plan, its path here and its hash. */
   file(typed: string, role: Role, place: string): { name: string; path: string; hash: string } {
     const [name, stat] = this.#inside(typed, place);
@@ -72,9 +86,12 @@ export class Pinner {
     return { name, path: join(this.dir, name), hash: this.#pin(name, stat, role) };
   }
 
-  /** The files at or under a path, each with its path from there. Sizes are checked before anything is read. */
-  #list(typed: string, place: string): { name: string; under: string; stat: Stats }[] {
-    const found: { name: string; under: string; stat: Stats }[] = [];
+  /**
+   * The files at or under a path, each with its path from there. Sizes are checked before anything is read.
+   * With `keepLinks`, a link that stays within that path is listed as a link. Any other is followed.
+   */
+  #list(typed: string, place: string, keepLinks = false): Listed[] {
+    const found: Listed[] = [];
     let bytes = 0, seen = 0;
     const walk = (name: string, stat: Stats, under: string, depth: number): void => {
       if (stat.isFile()) bytes += stat.size;
@@ -89,8 +106,20 @@ export class Pinner {
         if (LEFT_OUT.has(entry.name)) continue;
         const inner = posix.join(name, entry.name);
         if (!isInnerPath(inner)) throw badInput(`${place}: ${quoted(inner)} is not a portable name; rename it`);
+        const innerUnder = posix.join(under, entry.name);
+        const link = keepLinks && entry.isSymbolicLink() && readlinkSync(join(this.dir, inner));
+        if (link && !isAbsolute(link) && !leavesFolder(posix.join(under, link))) {
+          const isFile = statOf(join(this.dir, inner))?.isFile();
+          found.push({
+            name: inner,
+            under: innerUnder,
+            link,
+            stat: isFile ? this.#inside(inner, place)[1] : undefined,
+          });
+          continue;
+        }
         const innerStat = entry.isFile() ? statSync(join(this.dir, inner)) : this.#inside(inner, place)[1];
-        walk(inner, innerStat, posix.join(under, entry.name), depth + 1);
+        walk(inner, innerStat, innerUnder, depth + 1);
       }
     };
     walk(...this.#inside(typed, place), '', 0);
@@ -100,7 +129,7 @@ export class Pinner {
   /** Pins a file or a folder that commands read, and gives the name of each file. */
   code(typed: string, place: string): string[] {
     const files = this.#list(typed, place);
-    for (const { name, stat } of files) this.#pin(name, stat, 'code');
+    for (const { name, stat } of files) this.#pin(name, stat!, 'code');
     return files.map(({ name }) => name);
   }
 
@@ -121,15 +150,18 @@ export class Pinner {
       ? [spec].flat().map((source) => ['', source] as const)
       : Object.entries(spec);
     for (const [target, source] of parts) {
+      if (source === null) continue;
       if (typeof source !== 'string') {
-        this.#contents.set(sha256(source.text), { size: Buffer.byteLength(source.text), text: source.text });
-        add(target, { sha256: sha256(source.text) });
+        add(target, { sha256: this.#pinText(source.text) });
         continue;
       }
-      for (const { name, under, stat } of this.#list(source, place)) {
-        const executable = stat.mode & 0o100 ? true : undefined;
+      for (const { name, under, stat, link } of this.#list(source, place, true)) {
         const path = target || under ? posix.join(target, under) : basename(name);
-        add(path, { sha256: this.#pin(name, stat, 'fixtures'), executable, from: name });
+        if (!stat) add(path, { sha256: this.#pinText(link!), link });
+        else {
+          const executable = stat.mode & 0o100 ? true : undefined;
+          add(path, { sha256: this.#pin(name, stat, 'fixtures'), executable, from: name, link });
+        }
       }
     }
     const hash = sha256(canonical(tree));

@@ -4,8 +4,10 @@ import process from 'node:process';
 import which from 'which';
 import { BUILT } from '../records/plan.ts';
 
-export const buildCache = (): string =>
-  join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'armslength', 'builds');
+/** Everything in here can be made again. */
+export const cacheDir = (): string => join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'armslength');
+
+export const buildCache = (): string => join(cacheDir(), 'builds');
 
 /** Finds a program by the name that a plan gives it. */
 export function locateProgram(name: string, studyDir: string): string | undefined {

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, utimesSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import process from 'node:process';
@@ -38,11 +38,14 @@ export function layOut(tree: Tree, blobs: Blobs, dir: string, clock?: string): s
   for (const folder of new Set(['.', ...Object.keys(tree).map(dirname)])) {
     mkdirSync(join(dir, folder), { recursive: true });
   }
-  for (const [name, { sha256, executable }] of Object.entries(tree)) {
+  for (const [name, { sha256, executable, link }] of Object.entries(tree)) {
+    if (link !== undefined) continue;
     const path = join(dir, name);
     copyNew(blobs.path(sha256, name), path, executable ? 0o755 : 0o644);
     if (time) utimesSync(path, time, time);
   }
+  // Links come last, so that nothing is written through one.
+  for (const [name, { link }] of Object.entries(tree)) if (link !== undefined) symlinkSync(link, join(dir, name));
   return dir;
 }
 

@@ -1,4 +1,5 @@
 import process from 'node:process';
+import { literal } from '../words.ts';
 
 /** Replaces secrets' values in every string of a JSON value. */
 export type Mask = <T>(value: T) => T;
@@ -6,14 +7,44 @@ export type Mask = <T>(value: T) => T;
 /** Shorter values, such as `1` or a local server's dummy key, would also match ordinary answers. */
 const SHORTEST_SECRET = 8;
 
+/** The ways in which a variable's value may be written, by the name of each. There are none for a short value. */
+function spellingsOf(name: string): Record<string, string> {
+  const value = process.env[name]?.trim() ?? '';
+  if (value.length < SHORTEST_SECRET) return {};
+  const base64 = Buffer.from(value).toString('base64').replace(/=+$/, '');
+  return { plain: value, json: JSON.stringify(value).slice(1, -1), url: encodeURIComponent(value), base64 };
+}
+
+/** Each spelling of some secrets, with a label of its own. The start of a label has one too, so none is ambiguous. */
+const labelsOf = (names: string[]): [text: string, label: string][] =>
+  names.flatMap((name) =>
+    Object.entries({ ...spellingsOf(name), name: `[${name}` })
+      .map(([form, text]): [string, string] => [text, form === 'plain' ? `[${name}]` : `[${name}:${form}]`])
+  );
+
+/** Replaces in one pass. Latin-1 maps bytes to characters one for one, so the data need not be text. */
+function replaceAll(data: Buffer, pairs: string[][]): Buffer {
+  const bytewise = pairs.map((pair) => pair.map((text) => Buffer.from(text).toString('latin1')) as [string, string]);
+  const table = new Map(bytewise.reverse()), sought = [...table.keys()].sort((a, b) => b.length - a.length);
+  const pattern = new RegExp(sought.map(literal).join('|'), 'g');
+  return Buffer.from(data.toString('latin1').replace(pattern, (found) => table.get(found)!), 'latin1');
+}
+
+/** Those of some variables whose values are in any of the data. */
+export const secretsIn = (data: Buffer[], names: string[]): string[] =>
+  names.filter((name) => Object.values(spellingsOf(name)).some((text) => data.some((one) => one.includes(text))));
+
+/** Masks secrets in a file so that `revealSecrets` gives it back exactly. */
+export const hideSecrets = (data: Buffer, names: string[]): Buffer => replaceAll(data, labelsOf(names));
+
+export const revealSecrets = (data: Buffer, names: string[]): Buffer =>
+  replaceAll(data, labelsOf(names).map((pair) => pair.toReversed()));
+
+export const isSecretSet = (name: string): boolean => Object.keys(spellingsOf(name)).length > 0;
+
 export function maskFor(names: string[]): Mask {
-  const spellings = names.flatMap((name) => {
-    const value = process.env[name]?.trim() ?? '';
-    if (value.length < SHORTEST_SECRET) return [];
-    const base64 = Buffer.from(value).toString('base64').replace(/=+$/, '');
-    const forms = new Set([value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value), base64]);
-    return [...forms].map((form) => [form, `[${name}]`]);
-  }).sort(([a], [b]) => b.length - a.length);
+  const spellings = names.flatMap((name) => Object.values(spellingsOf(name)).map((text) => [text, `[${name}]`]))
+    .sort(([a], [b]) => b.length - a.length);
 
   function mask(value: unknown): unknown {
     if (typeof value === 'string') {

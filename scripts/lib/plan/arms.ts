@@ -1,11 +1,14 @@
+import { posix } from 'node:path';
 import { badInput } from '../errors.ts';
 import { generatorOf, GeneratorSpec } from '../generators/generator.ts';
 import { pinCommand } from '../host/pin-command.ts';
 import type { Pinner } from '../host/pinner.ts';
+import { isFields } from '../input/entries.ts';
 import { readText } from '../input/text.ts';
 import { validate } from '../input/validate.ts';
 import { LIMITS } from '../limits.ts';
-import type { Arm } from '../records/plan.ts';
+import { type Arm, isInnerPath } from '../records/plan.ts';
+import type { FilesSpec } from '../records/settings.ts';
 import { validatorOf } from '../validators/validator.ts';
 import { quoted, suggest } from '../words.ts';
 import type { ArmSpec } from './schema.ts';
@@ -14,6 +17,15 @@ import { pinTool } from './tools.ts';
 
 /** A loop goes on with its starting arm's conversation, so these are already decided. */
 const FIXED_IN_LOOP = ['prompt', 'system', 'files', 'sources', 'context', 'mcp', 'unsupported'] as const;
+
+/** The paths that an arm's `files` set to null. */
+function removalsIn(files: FilesSpec | undefined, place: string): string[] | undefined {
+  const typed = isFields(files) ? Object.keys(files).filter((path) => files[path] === null) : [];
+  const paths = typed.map((path) => posix.normalize(path).replace(/\/$/, ''));
+  const outside = paths.find((path) => !isInnerPath(path));
+  if (outside) throw badInput(`${place}: ${quoted(outside)} leads outside the workspace; use a plain name`);
+  return paths.length ? paths.sort() : undefined;
+}
 
 /** The arms with everything that they inherit filled in, and everything that they name pinned. */
 export class ArmReader {
@@ -103,6 +115,7 @@ export class ArmReader {
       generator: await generatorOf(this.#generator(at)).pin(pinner, this.setting(at, 'generator')[1]),
       prices: this.setting(at, 'prices')[0],
       files: tree,
+      removes: removalsIn(files, filesPlace),
       sources: this.setting(at, 'sources')[0] ?? true,
       tools,
       context: context.map((item) => pinned(item, contextPlace, names)),

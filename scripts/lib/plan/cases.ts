@@ -4,6 +4,7 @@ import { badInput } from '../errors.ts';
 import { graderOf, keyProblem } from '../graders/grader.ts';
 import type { Pinner } from '../host/pinner.ts';
 import { checkNesting, type Entry, hasOver, isFields, readEntries } from '../input/entries.ts';
+import type { Fields } from '../input/entry.ts';
 import { cellList, Id, listOf } from '../input/typed.ts';
 import { validate } from '../input/validate.ts';
 import { LIMITS } from '../limits.ts';
@@ -25,6 +26,12 @@ const CaseFields = z.object({
   reference: FilesSpec.optional(),
   scenarios: Scenarios.optional(),
   checks: FilesSpec.optional(),
+});
+/** In a study with a repository, these fields may name its commits. Without one, `commit` is an ordinary variable. */
+const GitFields = z.object({
+  commit: text.optional(),
+  checks: z.strictObject({ git: text, paths: listOf(text).refine((paths) => paths.length, 'name some') }).optional(),
+  reference: z.strictObject({ git: text }).optional(),
 });
 const RESERVED = new Set(Object.keys(CaseFields.shape));
 const LISTS = ['files', 'aliases', 'stale', 'evidence', 'scenarios'];
@@ -53,15 +60,28 @@ function variablesOf({ fields, names, native }: Entry): Record<string, string> {
   return vars;
 }
 
-function readCase(entry: Entry, pinner: Pinner): Omit<Case, 'id'> & { id?: string } {
-  const { fields, place } = entry;
+/** Takes the fields that name commits out of an entry. */
+function takeGitFields({ fields, native, place }: Entry): z.infer<typeof GitFields> {
+  const taken: Fields = { commit: fields.commit ?? 'HEAD' };
+  delete fields.commit;
+  for (const name of ['checks', 'reference']) {
+    const value = native ? fields[name] : cellList(fields[name]);
+    if (!isFields(value) || !('git' in value)) continue;
+    taken[name] = value;
+    delete fields[name];
+  }
+  return validate(GitFields, taken, place);
+}
+
+function readCase(entry: Entry, pinner: Pinner, hasRepo: boolean): Omit<Case, 'id'> & { id?: string } {
+  const { fields, place } = entry, { commit, ...fromGit } = hasRepo ? takeGitFields(entry) : {};
   if (!entry.native) {
     for (const name of LISTS) if (name in fields) fields[name] = cellList(fields[name]);
     checkNesting(fields, place);
   }
   const { id, stratum, files, evidence, reference, checks, ...rest } = validate(CaseFields, fields, place);
   const tree = files && pinner.tree(files, place);
-  const key: Key = rest;
+  const key: Key = Object.assign(rest, fromGit);
   if (evidence?.length) {
     const quote = typeof fields.quote === 'string' ? fields.quote : undefined;
     key.evidence = evidence.map((item) => typeof item === 'string' ? { file: item, quote } : item)
@@ -69,9 +89,9 @@ function readCase(entry: Entry, pinner: Pinner): Omit<Case, 'id'> & { id?: strin
   }
   if (checks) key.checks = pinner.tree(checks, place);
   if (reference) {
-    key.reference = !checks && typeof reference === 'string' ? reference : { tree: pinner.tree(reference, place) };
+    key.reference = !key.checks && typeof reference === 'string' ? reference : { tree: pinner.tree(reference, place) };
   }
-  return { id, stratum, files: tree, vars: variablesOf(entry), key };
+  return { id, stratum, commit, files: tree, vars: variablesOf(entry), key };
 }
 
 /** Reads the study's cases. `variables` are those that its templates name. */
@@ -91,7 +111,7 @@ export function readCases(study: Study, pinner: Pinner, variables: string[] = []
   for (const entry of entries) {
     const { place } = entry;
     if (cases.length === most) throw tooMany(place);
-    const read = readCase(entry, pinner);
+    const read = readCase(entry, pinner, spec.repo !== undefined);
     numbered ??= read.id === undefined;
     if (numbered !== (read.id === undefined)) {
       throw badInput(`${numbered ? places[0] : place}: this case has no id; give every case one`);

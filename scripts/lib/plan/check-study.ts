@@ -3,7 +3,7 @@ import { badInput } from '../errors.ts';
 import { generatorOf, isAgent, isServed } from '../generators/generator.ts';
 import type { Pinner } from '../host/pinner.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
-import type { Arm } from '../records/plan.ts';
+import { type Arm, isWorkspaceTask } from '../records/plan.ts';
 import { quoted, suggest } from '../words.ts';
 import type { ArmReader } from './arms.ts';
 import type { Cases } from './cases.ts';
@@ -36,12 +36,22 @@ export function checkArmsAndCases(reader: ArmReader, arms: Arm[], read: Cases, p
     if (isServed(arm) && arms.slice(0, at).some(({ loop }) => loop && loop.from === arm.loop?.from)) {
       throw refuse('from', 'an external generator can revise an answer in only one loop; make this a study of its own');
     }
+    if (arm.context.length && cases[0].commit) {
+      throw refuse('context', 'context commands do not run in a repository; let the agent run the tool, under `tools`');
+    }
     if (isAgent(arm)) return;
     if (arms.some((start) => start.name === arm.loop?.from && isAgent(start))) {
       throw refuse('from', 'a loop that starts from an agent needs an agent as its generator');
     }
-    if (cases.some(({ key }) => key.checks)) {
-      throw refuse('generator', 'cases with `checks` need {type: agent}, which has a workspace');
+    if (cases.some(isWorkspaceTask)) {
+      if (!isServed(arm)) {
+        throw refuse(
+          'generator',
+          'cases with `checks` or a `repo` need {type: agent} or {type: external}, which get a workspace',
+        );
+      }
+      if (arm.loop) throw refuse('from', 'an outside agent can do workspace tasks only in one shot; use {type: agent}');
+      return;
     }
     const large = cases.findIndex(({ files }) =>
       (sizes.get(files) ?? 0) + (sizes.get(arm.files) ?? 0) > LIMITS.promptBytes

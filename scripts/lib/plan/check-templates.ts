@@ -4,7 +4,7 @@ import { badInput } from '../errors.ts';
 import { generatorOf, isAgent } from '../generators/generator.ts';
 import { factsOf } from '../graders/grader.ts';
 import { statOf } from '../host/pinner.ts';
-import { type Arm, type PlannedGrader, supports, type Task } from '../records/plan.ts';
+import { type Arm, isWorkspaceTask, type PlannedGrader, supports, type Task } from '../records/plan.ts';
 import { fieldName, isPlainName, lookUp, namesIn } from '../records/template.ts';
 import { validatorOf } from '../validators/validator.ts';
 import { quoted, suggest } from '../words.ts';
@@ -20,7 +20,14 @@ interface Templates {
   extraNames: string[];
 }
 
-function templatesOf(study: Study, reader: ArmReader, arm: Arm, at: number, graders: PlannedGrader[]): Templates[] {
+function templatesOf(
+  study: Study,
+  reader: ArmReader,
+  arm: Arm,
+  at: number,
+  graders: PlannedGrader[],
+  hasWorkspaces: boolean,
+): Templates[] {
   const inCommand = ['study', ...Object.keys(arm.tools).map((tool) => `tools.${tool}`)];
   const inWorkspace = [...inCommand, 'workspace'], inOwnCommand = isAgent(arm) ? inWorkspace : inCommand;
   const ofField = (field: Parameters<ArmReader['setting']>[1], texts: string[] = [], extraNames: string[] = []) => ({
@@ -35,11 +42,15 @@ function templatesOf(study: Study, reader: ArmReader, arm: Arm, at: number, grad
     ofField('feedback', arm.loop && validatorOf(arm.loop.feedback).command, inWorkspace),
     ofField('context', arm.context.flatMap(({ command }) => command), inWorkspace),
     ofField('mcp', Object.values(arm.mcp).flatMap(({ command }) => command), inWorkspace),
-    ...factsOf(graders).map(({ templates, callsModel }) => ({
+    ...factsOf(graders).map(({ templates, callsModel, runsChecks }) => ({
       texts: templates,
       place: study.place('grader'),
       // A judge must not learn the arm, so it gets none of the arm's tools.
-      extraNames: callsModel ? ['study'] : inOwnCommand,
+      extraNames: callsModel
+        ? ['study']
+        : runsChecks && hasWorkspaces
+        ? [...inWorkspace, 'report', 'checks']
+        : inOwnCommand,
     })),
   ];
 }
@@ -92,7 +103,7 @@ export function checkTemplates(
   read: Cases,
 ): void {
   arms.forEach((arm, at) => {
-    for (const templates of templatesOf(study, reader, arm, at, graders)) {
+    for (const templates of templatesOf(study, reader, arm, at, graders, read.cases.some(isWorkspaceTask))) {
       checkVariables(templates, arm, read, study.spec.clock);
     }
     const mistake = promptMistake(arm.prompt, read.cases[0], study.dir);

@@ -4,7 +4,7 @@ import { generatorOf } from '../generators/generator.ts';
 import { factsOf } from '../graders/grader.ts';
 import type { Pinner } from '../host/pinner.ts';
 import { studyFilesIn } from '../records/command-words.ts';
-import type { Case, Plan, Tree } from '../records/plan.ts';
+import { keyTrees, type Plan, type Tree } from '../records/plan.ts';
 import { validatorOf } from '../validators/validator.ts';
 import { quoted } from '../words.ts';
 import type { Study } from './study-file.ts';
@@ -14,15 +14,12 @@ type Parts = Pick<Plan, 'arms' | 'graders' | 'cases'>;
 const filesOf = ({ trees }: Pinner, hashes: (string | undefined)[]): Tree[string][] =>
   [...new Set(hashes)].flatMap((tree) => tree ? Object.values(trees[tree]) : []);
 
-const referenceTree = ({ key: { reference } }: Case): string | undefined =>
-  typeof reference === 'object' ? reference.tree : undefined;
-
 /** The cases file and the study file are known by their contents, since a copy or a link tells as much. */
 function refuseKeyInFiles(study: Study, { arms, cases }: Parts, pinner: Pinner): void {
   const keyFiles = [study.file, study.spec.cases].flatMap((name) =>
     typeof name === 'string' ? pinner.file(name, 'sources', '').hash : []
   );
-  const checks = new Set(filesOf(pinner, cases.map(({ key }) => key.checks)).map(({ from }) => from));
+  const checks = new Set(filesOf(pinner, cases.map(({ key }) => keyTrees(key).check)).map(({ from }) => from));
   const leak = filesOf(pinner, [...arms, ...cases].map(({ files }) => files))
     .find(({ from, sha256 }) => from && (checks.has(from) || keyFiles.includes(sha256)))?.from;
   if (leak) {
@@ -37,7 +34,7 @@ function refuseKeyInCommands(study: Study, { arms, graders, cases }: Parts, pinn
     const { workspace, command } = generatorOf(generator);
     if (!workspace) return;
     const given = new Set(namesOf([...arms, ...cases].map(({ files }) => files)));
-    const hidden = namesOf(cases.flatMap((kase) => [kase.key.checks, referenceTree(kase)]));
+    const hidden = namesOf(cases.flatMap(({ key }) => Object.values(keyTrees(key))));
     const keys = [...Object.keys(pinner.pins.sources), ...hidden.filter((file) => !given.has(file))];
     const grading = factsOf(graders).flatMap((grader) => studyFilesIn(grader.command));
     const commands = [command, ...Object.values(mcp).map((server) => server.command)];

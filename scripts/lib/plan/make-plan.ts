@@ -1,9 +1,18 @@
-import { generatorMethods } from '../generators/generator.ts';
+import { generatorMethods, isServed } from '../generators/generator.ts';
 import { WORDING } from '../generators/prompt.ts';
 import { graderOf, gradingMethods } from '../graders/grader.ts';
 import { Pinner } from '../host/pinner.ts';
 import { permutation } from '../random.ts';
-import { type Arm, freeze, type Frozen, onlyGrader, PLAN_FORMAT, supports } from '../records/plan.ts';
+import {
+  type Arm,
+  freeze,
+  type Frozen,
+  isWorkspaceTask,
+  keyTrees,
+  onlyGrader,
+  PLAN_FORMAT,
+  supports,
+} from '../records/plan.ts';
 import { ANALYSIS_METHOD } from '../records/report.ts';
 import { namesIn } from '../records/template.ts';
 import { ArmReader } from './arms.ts';
@@ -11,6 +20,7 @@ import { readCases } from './cases.ts';
 import { checkArmsAndCases } from './check-study.ts';
 import { checkTemplates, refuseKeyFields } from './check-templates.ts';
 import { refuseExposure } from './exposure.ts';
+import { pinRepo } from './repo.ts';
 import type { Study } from './study-file.ts';
 
 export interface Planned extends Frozen {
@@ -38,8 +48,13 @@ export async function makePlan(study: Study, { smoke, say = () => {} }: PlanOpti
   const inWorkspace = pinner.namesIn(read.cases.map(({ files }) => files));
   const arms: Arm[] = [];
   for (const at of spec.arms.keys()) arms.push(await reader.read(at, inWorkspace, say));
-  const checks = pinner.namesIn(read.cases.map(({ key }) => key.checks));
-  const graders = onlyGrader(await graderOf(spec.grader).pin(pinner, place('grader'), checks));
+  const repo = await pinRepo(study, read, pinner), hasWorkspaces = read.cases.some(isWorkspaceTask);
+  // An outside agent gets a workspace task's files in a folder, as any agent does.
+  for (const arm of arms) if (hasWorkspaces && isServed(arm)) arm.sources = false;
+  const checks = pinner.namesIn(read.cases.map(({ key }) => keyTrees(key).check));
+  const graders = onlyGrader(
+    await graderOf(spec.grader).pin(pinner, place('grader'), hasWorkspaces ? checks : undefined),
+  );
   spec.pins.forEach((path, at) => pinner.code(path, place('pins', at)));
   checkTemplates(study, reader, { arms, graders }, read);
   checkArmsAndCases(reader, arms, read, pinner);
@@ -55,6 +70,7 @@ export async function makePlan(study: Study, { smoke, say = () => {} }: PlanOpti
     study: studyName,
     wording: WORDING,
     cite: cases.some(({ key }) => key.evidence) || undefined,
+    repo,
     arms,
     graders,
     methods: { generators: generatorMethods(arms), graders: gradingMethods({ graders }), analysis: ANALYSIS_METHOD },

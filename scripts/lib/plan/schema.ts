@@ -54,6 +54,9 @@ export const StudySpec = z.strictObject({
   $schema: z.string().optional(),
   ...settings.protocol,
   cases: z.union([path, z.array(z.record(z.string(), z.unknown()))]),
+  /** A git repository that every workspace is made from, and the command that installs what its project needs. */
+  repo: path.optional(),
+  setup: z.union([path, Command]).optional(),
   ...treatment,
   generator: GeneratorSpec.optional(),
   arms: z.array(ArmSpec).min(2, 'give at least two arms; the first is the baseline').max(LIMITS.arms),

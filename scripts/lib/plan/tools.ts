@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import process from 'node:process';
 import { badInput } from '../errors.ts';
+import { withoutGitVariables } from '../host/git.ts';
 import { withLock } from '../host/lock.ts';
 import { isScript, pinLocated, pinProgram, recordVersion, SCRIPT } from '../host/pin-command.ts';
 import type { Pinner } from '../host/pinner.ts';
@@ -17,10 +18,7 @@ import type { ToolSpec } from './schema.ts';
 const BUILD_SECONDS = 3600;
 
 async function step(command: string[], cwd: string, failure: string): Promise<string> {
-  // A git hook's variables would point git at the user's own work tree.
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX)/.test(name)),
-  );
+  const env = withoutGitVariables(process.env);
   const finished = await runProcess(command, { cwd, env, timeoutSeconds: BUILD_SECONDS, maxBytes: 2 ** 28 });
   if (finished.exit !== 0) throw badInput(`${failure}: ${command.join(' ')} ${explain(finished)}`);
   return finished.stdout.trim();

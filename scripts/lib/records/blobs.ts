@@ -16,12 +16,21 @@ export class Blobs {
     this.dir = dir;
   }
 
+  /** What agents left besides their changes. It lies among the run's working state, and is no part of the archive. */
+  get leftovers(): Blobs {
+    return new Blobs(join(this.dir, '../.local/leftovers'));
+  }
+
   has = (hash: string): boolean => existsSync(join(this.dir, hash));
+
+  #draft(): string {
+    mkdirSync(this.dir, { recursive: true });
+    return join(this.dir, `.${randomUUID()}.draft`);
+  }
 
   #add(hash: string, write: (path: string) => void): string {
     if (this.has(hash)) return hash;
-    mkdirSync(this.dir, { recursive: true });
-    const draft = join(this.dir, `.${randomUUID()}.draft`);
+    const draft = this.#draft();
     write(draft);
     renameSync(draft, join(this.dir, hash));
     return hash;
@@ -29,6 +38,15 @@ export class Blobs {
 
   put(data: string | Uint8Array): string {
     return this.#add(sha256(data), (path) => writeFileSync(path, data, { flush: true }));
+  }
+
+  /** Adds a file that is too large to hold in memory, and that `write` makes at the path that it is given. */
+  putWritten(write: (path: string) => void): string {
+    const draft = this.#draft();
+    write(draft);
+    const hash = hashFile(draft);
+    renameSync(draft, join(this.dir, hash));
+    return hash;
   }
 
   putFile(source: string, hash: string): string {

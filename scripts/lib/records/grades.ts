@@ -29,6 +29,8 @@ export const GraderResult = z.object({
   engine: z.string().optional(),
   /** A blob of what a grading program printed. Running that program again need not give the same text. */
   output: Hash.optional(),
+  /** The tests that were set aside, because they only sometimes pass on the reference. */
+  flaky: z.array(z.string()).optional(),
   /** The method that gave this result, if the plan pins another. */
   method: z.string().optional(),
 });
@@ -44,6 +46,8 @@ const Grade = GraderResult.extend({
   /** Whether the trial failed before it succeeded, and whether its row was taken over from an earlier run. */
   retried: z.literal(true).optional(),
   reused: z.literal(true).optional(),
+  /** Set on a wrong answer whose agent left processes running, which the checks did not find. */
+  endedProcesses: z.literal(true).optional(),
   malformed: z.literal(true).optional(),
   /** A wrong answer that contains the key. It would count only if it also cites what it must. */
   near: z.object({ answer: z.string(), cited: z.boolean() }).optional(),

@@ -30,5 +30,14 @@ const RecordedResult = z.object({
 });
 export type RecordedResult = z.infer<typeof RecordedResult>;
 
-export const JudgementsRecord = z.discriminatedUnion('type', [Judgement, RecordedResult]);
+/** What a case's checks gave on its reference and on the untouched workspace. The grader knows the blob's form. */
+const Calibration = z.object({
+  type: z.literal('calibration'),
+  case: z.string(),
+  grader: Hash,
+  blob: Hash,
+  spend: Spend.optional(),
+});
+
+export const JudgementsRecord = z.discriminatedUnion('type', [Judgement, RecordedResult, Calibration]);
 export type JudgementsRecord = z.infer<typeof JudgementsRecord>;

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { badInput, tampered } from '../errors.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
 import { canonical, hashLong, stamp } from './canonical.ts';
+import { only } from './command-words.ts';
 import { conform, ONCE, readStamped } from './parse.ts';
 import * as settings from './settings.ts';
 import { Hash, KindSettings } from './settings.ts';
@@ -14,37 +15,59 @@ export const isInnerPath = (path: string): boolean =>
   !/[\\\0]|^[a-z]:/i.test(path) && path.split('/').every((part) => !['', '.', '..'].includes(part));
 const InnerPath = z.string().refine(isInnerPath, 'a path must stay inside its folder');
 
-/** A set of files by their path in a workspace. `from` is the file's path in the study. */
+/**
+ * A set of files by their path in a workspace. `from` is the file's path in the study. A `link` stays a link in a
+ * workspace; its `sha256` is that of the file that it leads to, or else of the link's own text.
+ */
 export const Tree = z.record(
   InnerPath,
-  z.object({ sha256: Hash, executable: z.literal(true).optional(), from: InnerPath.optional() }),
+  z.object({
+    sha256: Hash,
+    executable: z.literal(true).optional(),
+    from: InnerPath.optional(),
+    link: z.string().optional(),
+  }),
 );
 export type Tree = z.infer<typeof Tree>;
+
+const Commit = z.string().regex(/^[0-9a-f]{40,64}$/);
 
 const Key = z.object({
   answer: z.string().optional(),
   aliases: z.array(z.string()).optional(),
   stale: z.array(z.string()).optional(),
   evidence: z.array(z.object({ file: z.string(), quote: z.string().optional() })).optional(),
-  /** Code for the DOM grader, or the tree that solves a workspace task. */
-  reference: z.union([z.string(), z.object({ tree: Hash })]).optional(),
+  /** Code for the DOM grader, or the files or the commit that solve a workspace task. */
+  reference: z.union([z.string(), z.object({ tree: Hash }), z.object({ git: Commit })]).optional(),
   scenarios: z.unknown().optional(),
-  checks: Hash.optional(),
+  /** The hidden files: a tree, or some paths as they are in a commit. */
+  checks: z.union([Hash, z.object({ git: Commit, paths: z.array(z.string()) })]).optional(),
 });
 export type Key = z.infer<typeof Key>;
 export const KEY_FIELDS = Object.keys(Key.shape);
 
+/** The hashes of a key's hidden files and of its solution, where those are the study's own files. */
+export const keyTrees = ({ checks, reference }: Key): { check?: string; reference?: string } => ({
+  check: typeof checks === 'string' ? checks : undefined,
+  reference: typeof reference === 'object' && 'tree' in reference ? reference.tree : undefined,
+});
+
 const Case = z.object({
   id: z.string(),
   stratum: z.string().optional(),
+  /** The commit of the study's repository that the workspace starts from. */
+  commit: Commit.optional(),
   files: Hash.optional(),
   vars: z.record(z.string(), z.string()),
   key: Key,
 });
 export type Case = z.infer<typeof Case>;
+/** Whether a case is graded on the files that an agent leaves. */
+export const isWorkspaceTask = ({ key, commit }: Case): boolean => Boolean(key.checks ?? commit);
+
 /** A case as the generating side sees it. */
 export type Task = Omit<Case, 'key'>;
-export const taskOf = ({ id, stratum, files, vars }: Case): Task => ({ id, stratum, files, vars });
+export const taskOf = ({ id, stratum, commit, files, vars }: Case): Task => ({ id, stratum, commit, files, vars });
 
 const Arm = z.object({
   name: z.string(),
@@ -53,6 +76,8 @@ const Arm = z.object({
   generator: KindSettings,
   prices: settings.Prices.optional(),
   files: Hash.optional(),
+  /** The files and folders that the arm takes out of the workspace. */
+  removes: z.array(InnerPath).optional(),
   /** Whether the files' text goes into the prompt. An agent has them in its workspace instead. */
   sources: z.boolean().default(true),
   /** Each tool's entry in `pins.programs`. */
@@ -136,6 +161,14 @@ const Plan = z.object({
   variables: z.record(z.string(), z.string()).optional(),
   /** The study file's entry in `pins.sources`. */
   study: InnerPath.optional(),
+  /** The repository that workspaces are made from. It is not copied: each case pins its commits. */
+  repo: z.object({
+    /** From the study's folder. */
+    path: z.string(),
+    setup: settings.Command.optional(),
+    /** The study's own files and its runs, where the repository holds them. */
+    without: z.array(z.string()),
+  }).optional(),
   /** The kind of file that the results were imported from. Its rows carry their own scores. */
   imported: z.string().optional(),
   smoke: z.literal(true).optional(),
@@ -173,10 +206,11 @@ export const supports = (arm: Arm, { stratum }: Task): boolean =>
   stratum === undefined || !arm.unsupported.includes(stratum);
 
 /** The files that an arm's generator gets for a case. The arm's replace the case's. */
-export const filesFor = ({ trees }: Design, arm: Arm, task: Task): Tree => ({
-  ...(task.files && trees[task.files]),
-  ...(arm.files && trees[arm.files]),
-});
+export function filesFor({ trees }: Design, { files, removes }: Arm, task: Task): Tree {
+  const own = task.files ? trees[task.files] : {};
+  const isKept = (path: string): boolean => !removes!.some((removed) => `${path}/`.startsWith(`${removed}/`));
+  return { ...(removes ? only(own, isKept) : own), ...(files && trees[files]) };
+}
 
 export function freeze(input: PlanInput): Frozen {
   const plan = Plan.parse(input, ONCE);
@@ -199,6 +233,7 @@ function contradiction(plan: Plan): string | undefined {
   if (!graders.some(({ required }) => required)) return 'no grader is required';
   const starts = arms.filter((arm) => !arm.loop).map((arm) => arm.name);
   if (arms.some(({ loop }) => loop && !starts.includes(loop.from))) return 'a loop starts from no arm';
+  if (cases.some(({ commit }) => Boolean(commit) !== Boolean(plan.repo))) return 'its commits and repository disagree';
   if ([...arms, ...cases].some(({ files }) => files && !trees[files])) return 'it names files that it does not list';
 }
 

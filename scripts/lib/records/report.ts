@@ -123,6 +123,10 @@ const Facts = z.object({
   conflicts: whole,
   /** For each arm, the rows in which a tool seems to have crashed. */
   toolCrashes: z.array(whole),
+  /** The first tests that were set aside as flaky. */
+  flakyTests: z.array(z.string()).optional(),
+  /** The wrong answers whose agent left processes running. */
+  endedProcesses: whole.optional(),
   /** The rows that were graded by a newer method than the planned one. */
   unplannedGrading: z.object({ planned: z.string(), used: z.string(), rows: whole }).optional(),
 });

@@ -39,9 +39,16 @@ const replyFields = {
   answer: z.string(),
   evidence: z.array(z.string()).optional(),
   model: z.string().optional(),
-  /** Blobs: a JSON list of ToolUse, and the changes to the workspace. */
+  /** Blobs: a JSON list of ToolUse, the changes to the workspace, and those changes as a unified diff. */
   transcript: Hash.optional(),
   changes: Hash.optional(),
+  diff: Hash.optional(),
+  /** What else the agent left, such as ignored files and commits. It is kept for grading, and never archived. */
+  leftovers: Hash.optional(),
+  /** How an agent stopped, if it did some work and then failed or reached a limit. */
+  stopped: z.string().optional(),
+  /** The commands that were still running when the agent had finished, and that were ended. */
+  endedProcesses: z.array(z.string()).optional(),
   /** Whatever the generator needs to go on with this conversation. */
   state: z.unknown().optional(),
 };

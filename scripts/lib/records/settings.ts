@@ -36,11 +36,11 @@ export const endpoint = { baseUrl: Address.optional(), apiKeyEnv: EnvName.option
 export const KindSettings = z.looseObject({ type: z.string() });
 export type KindSettings = z.infer<typeof KindSettings>;
 
-/** Files for a workspace: a path, a list of paths, or a path or a text for each name. */
+/** Files for a workspace: a path, a list of paths, or for each name a path, a text or null to remove it. */
 export const FilesSpec = z.union([
   text,
   z.array(text),
-  z.record(text, z.union([text, z.strictObject({ text: z.string() })])),
+  z.record(text, z.union([text, z.strictObject({ text: z.string() }), z.null()])),
 ]);
 export type FilesSpec = z.infer<typeof FilesSpec>;
 

@@ -94,7 +94,7 @@ function toolUse({ name, audit }: Report['arms'][0]): Caveat[] {
   ];
 }
 
-function scope(report: Report, { conflicts, budget }: Facts): Caveat[] {
+function scope(report: Report, { conflicts, budget, flakyTests, endedProcesses }: Facts): Caveat[] {
   const { usage, stoppedAfter, strata, comparisons, arms, capabilities } = report;
   const cutOff = arms.reduce((sum, { outcomes }) => sum + outcomes.cutoff + outcomes.timeout, 0);
   const unsupported = some(capabilities.map(({ stratum }) => stratum));
@@ -108,6 +108,11 @@ function scope(report: Report, { conflicts, budget }: Facts): Caveat[] {
     cutOff &&
     `${count(cutOff, 'answer')} hit a token or time limit and scored 0; a higher limit could change the result.`,
     conflicts && `${count(conflicts, 'answer')} held conflicting matches; the plan's \`pick\` decided each.`,
+    flakyTests &&
+    `These tests only sometimes pass on a reference, and were set aside: ${some(flakyTests.map(quoted))}.`,
+    endedProcesses &&
+    `In ${count(endedProcesses, 'wrong answer')} the agent left a process running, such as a server. ` +
+      'Only files are graded, so a check has to start what it needs.',
     budget.usd && usage.callsWithoutCost &&
     `The budget in dollars did not cover ${count(usage.callsWithoutCost, 'call')} of unknown cost.`,
     budget.tokens && usage.callsWithoutTokens &&

@@ -24,6 +24,8 @@ export interface RowTexts {
   evidence?: string;
   extracted?: string;
   detail?: string;
+  /** What the checks printed. */
+  output?: string;
   findings?: Passage[];
   rounds?: { answer: string; ok: boolean; shown: boolean; diagnostics: Passage[] }[];
   context?: Passage[];

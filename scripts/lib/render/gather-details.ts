@@ -32,6 +32,14 @@ function transcriptOf(blobs: Blobs, hash: string): Passage[] {
   }));
 }
 
+/** For a row that was stored without a diff. */
+function changedFiles(blobs: Blobs, changes?: string): Passage[] {
+  return readChanges(blobs, changes).map(({ path, sha256, link }, at) => ({
+    label: sha256 ? path : `${path} (${link === undefined ? 'removed' : 'a link'})`,
+    text: sha256 ? at < CHANGED_FILES_SHOWN ? fileText(blobs, sha256) : '(not shown)' : link ?? '',
+  }));
+}
+
 function textsOf({ grade, row }: GradedTrial, blobs: Blobs): RowTexts {
   return {
     answer: row?.answer,
@@ -46,10 +54,8 @@ function textsOf({ grade, row }: GradedTrial, blobs: Blobs): RowTexts {
       diagnostics: diagnostics.map(({ severity, code, message }) => ({ label: `${severity} ${code}`, text: message })),
     })),
     context: row?.context?.map(({ id, exit, output }) => ({ label: `${id}, exit ${exit}`, text: blobs.text(output) })),
-    changes: readChanges(blobs, row?.changes).map(({ path, sha256, link }, at) => ({
-      label: sha256 ? path : `${path} (${link === undefined ? 'removed' : 'a link'})`,
-      text: sha256 ? at < CHANGED_FILES_SHOWN ? fileText(blobs, sha256) : '(not shown)' : link ?? '',
-    })),
+    changes: row?.diff ? [{ label: 'Diff', text: blobs.text(row.diff) }] : changedFiles(blobs, row?.changes),
+    output: grade.output ? blobs.text(grade.output) : undefined,
     transcript: row?.transcript ? transcriptOf(blobs, row.transcript) : undefined,
   };
 }

@@ -14,8 +14,8 @@ const isRepeat = (before: Reply, after: Reply): boolean =>
     ? before.changes === after.changes
     : unfenced(before.answer) === unfenced(after.answer) && String(before.evidence) === String(after.evidence);
 
-function replyOf({ answer, evidence, ended, model, changes, state }: Row): Reply {
-  return { answer, evidence, ended: ended as Reply['ended'], model, changes, state };
+function replyOf({ answer, evidence, ended, model, changes, diff, leftovers, state }: Row): Reply {
+  return { answer, evidence, ended: ended as Reply['ended'], model, changes, diff, leftovers, state };
 }
 
 /** Revises a locked answer until the generator repeats it or the rounds run out. */

@@ -16,8 +16,9 @@ import type { RowLog } from './row-log.ts';
 /** Plans a study file as it is now. */
 export type Replan = (path: string, options: { smoke?: boolean }) => Promise<{ plan: Plan }>;
 
-export const hostOf = (folder: RunFolder, plan: Plan): Host =>
+export const hostOf = (folder: RunFolder, plan: Plan, say?: (text: string) => void): Host =>
   new Host(plan, folder.blobs, {
+    say,
     studyDir: folder.studyDir(),
     keyVariables: keyVariablesOf(plan.arms),
     cases: plan.cases,

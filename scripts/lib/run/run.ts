@@ -32,16 +32,16 @@ export interface RunOptions {
 export interface StoppingRule {
   see(row: Row): void;
   shouldStop(): Promise<boolean>;
-  close(): Promise<void>;
 }
 
-/** What the run stage needs from the other stages. The last two are called while the run is locked. */
+/** What the run stage needs from the other stages. All but the first are called while the run is locked. */
 export interface OtherStages {
   replan: Replan;
   /** Gives nothing for a study that does not stop early. */
   openStoppingRule(): Promise<StoppingRule | undefined>;
-  /** Refuses a study whose answers could not be graded. */
-  checkGraders(): Promise<void>;
+  /** Prepares the workspaces, and refuses a study whose answers could not be graded. */
+  beforeCalls(): Promise<void>;
+  close(): Promise<void>;
 }
 
 export const DEFAULT_JOBS = 8;
@@ -71,7 +71,7 @@ async function generate(
   rule?: StoppingRule,
 ): Promise<string | undefined> {
   const { plan } = frozen, { jobs = DEFAULT_JOBS, say = () => {}, progress, signal, queue, rate } = options;
-  const host = hostOf(folder, plan);
+  const host = hostOf(folder, plan, say);
   const edited = await refuseDrift(host, plan, others.replan);
   const halt = new AbortController();
   const interrupt = (): void => halt.abort(incomplete('interrupted'));
@@ -101,7 +101,7 @@ async function generate(
     if (await isOver()) return undefined;
     if (plan.imported) return shortfall(rowLog, folder, undefined, 'Imported results cannot be completed here.');
     executor ??= await LocalExecutor.open(host, jobs, halt);
-    await others.checkGraders();
+    await others.beforeCalls();
     noteNewerGenerators(rowLog);
     const budget = settleBudget(rowLog, edited, options.budget), tracker = new BudgetTracker(rowLog, budget);
     // A queue keeps the rate itself, as workers take pairs from it.
@@ -136,11 +136,10 @@ export function runPlan(
     );
   }
   return withRunLock(folder, async () => {
-    const rule = await others.openStoppingRule();
     try {
-      return await generate(folder, frozen, options, others, rule);
+      return await generate(folder, frozen, options, others, await others.openStoppingRule());
     } finally {
-      await rule?.close();
+      await others.close();
     }
   });
 }

@@ -5,9 +5,22 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { type Finished, runProcess } from '../host/process.ts';
 
+/** Where things are under bubblewrap. */
+export const INSIDE = { workspace: '/sandbox/workspace', home: '/sandbox/home', tmp: '/tmp', kit: '/sandbox/kit' };
+
+export const NO_SANDBOX = 'install bubblewrap (`apt install bubblewrap`; on Windows, inside WSL 2) and allow it user ' +
+  'namespaces, which Ubuntu 24.04 and Docker restrict; or set `isolation: none` in the study to go without a sandbox';
+
+/** The read-only folders under a trial's own workspace and home, the lowest first. Only bubblewrap takes any. */
+export interface Layers {
+  workspace: string[];
+  home: string[];
+}
+
 export interface Launch {
   /** A scratch folder that holds `workspace` and `home`. */
   dir: string;
+  layers?: Layers;
   env: Record<string, string>;
   stdin?: string;
   timeoutSeconds: number;

@@ -6,11 +6,11 @@ import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runProcess } from '../host/process.ts';
 import { tryJson } from '../records/parse.ts';
-import type { Backend } from './backend.ts';
+import { type Backend, INSIDE } from './backend.ts';
 import type { MountPolicy } from './mount-policy.ts';
 import type { ProgramMount } from './program-mount.ts';
+import { mountArguments } from './workspace/overlay.ts';
 
-const INSIDE = { workspace: '/sandbox/workspace', home: '/sandbox/home', tmp: '/tmp', kit: '/sandbox/kit' };
 const SOCKET = '/sandbox/relay.sock', PORT = 28417;
 
 /** What programs need of /etc. The rest may hold keys, or settings that the agents would load. */
@@ -85,8 +85,9 @@ export function bubblewrap(program: string, policy: MountPolicy, kit: ProgramMou
       await once(relay.listen(join(dir, 'relay')), 'listening');
       return `http://127.0.0.1:${PORT}`;
     },
-    async run(argv, { dir, ...launch }) {
-      const own = ['--bind', join(dir, 'workspace'), INSIDE.workspace, '--bind', join(dir, 'home'), INSIDE.home];
+    async run(argv, { dir, layers, ...launch }) {
+      const own = (['workspace', 'home'] as const)
+        .flatMap((name) => mountArguments(layers?.[name] ?? [], join(dir, name), INSIDE[name]));
       const bridge = existsSync(join(dir, 'relay'))
         ? ['--ro-bind', join(dir, 'relay'), SOCKET, '--', ...runtime, `${INSIDE.kit}/bridge.cjs`]
         : ['--'];

@@ -11,11 +11,9 @@ import { explain } from '../host/process.ts';
 import { withScratch } from '../host/scratch.ts';
 import { tryJson } from '../records/parse.ts';
 import { some } from '../words.ts';
+import { NO_SANDBOX } from './backend.ts';
 import { isWithin, type MountPolicy } from './mount-policy.ts';
 import type { SandboxSession } from './sandbox.ts';
-
-export const NO_SANDBOX = 'install bubblewrap (`apt install bubblewrap`; on Windows, inside WSL 2) and allow it user ' +
-  'namespaces, which Ubuntu 24.04 and Docker restrict; or set `isolation: none` in the study to go without a sandbox';
 
 const PROBE = `const fs = require('node:fs'), { paths, port, canary } = JSON.parse(fs.readFileSync(0, 'utf8'));
 const opens = (path) => { try { return fs.closeSync(fs.openSync(path, 'r')), true; } catch { return false; } };

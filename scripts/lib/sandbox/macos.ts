@@ -1,11 +1,10 @@
 // The macOS sandbox, on @anthropic-ai/sandbox-runtime. Untested on macOS: the tests run it through that library's
 // Linux half. It denies the hidden folders, where bubblewrap allows only the listed ones.
 import { badInput, messageOf } from '../errors.ts';
+import { shellWord } from '../words.ts';
 import { type Backend, unconfined } from './backend.ts';
 import type { MountPolicy } from './mount-policy.ts';
 import type { ProgramMount } from './program-mount.ts';
-
-const shellWord = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** The library has one manager for the whole process. */
 const relays = new Set<string>();

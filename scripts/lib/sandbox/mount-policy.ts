@@ -6,7 +6,8 @@ import process from 'node:process';
 import { badInput } from '../errors.ts';
 import type { Host } from '../host/host.ts';
 import { statOf } from '../host/pinner.ts';
-import { buildCache } from '../host/programs.ts';
+import { buildCache, cacheDir } from '../host/programs.ts';
+import { toolchainFolders } from './toolchains.ts';
 
 export const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
 
@@ -36,10 +37,10 @@ export class MountPolicy {
   readonly hidden: string[];
   readonly shown: string[];
 
-  constructor({ studyDir, blobs, design }: Host, system: string[]) {
+  constructor({ studyDir, repo, blobs, design }: Host, system: string[]) {
     const run = dirname(resolve(blobs.dir)), cwd = process.cwd();
     const runs = [join(cwd, 'runs'), ...basename(dirname(run)) === 'runs' ? [dirname(run)] : []];
-    this.secret = existing([studyDir, run, ...runs]);
+    this.secret = existing([studyDir, run, ...runs, ...repo ? [repo, join(cacheDir(), 'setups')] : []]);
     const around = [...[...this.secret, cwd].flatMap(repositoriesOf), homedir(), buildCache(), tmpdir()];
     // A home or a repository at the root cannot go, but nothing of it is shown except the system's folders.
     this.hidden = existing([...this.secret, ...around]).filter((path) => !SYSTEM.some((root) => isWithin(root, path)));
@@ -51,7 +52,10 @@ export class MountPolicy {
       }
       return path;
     });
-    this.shown = [...system.filter(existsSync), ...read];
+    const isHarmless = (folder: string): boolean =>
+      !this.hidden.includes(folder) && !this.secret.some((secret) => isWithin(folder, secret));
+    const toolchains = design.repo ? toolchainFolders().filter(isHarmless) : [];
+    this.shown = [...new Set([...system.filter(existsSync), ...read, ...toolchains])];
   }
 
   /** The nearest listed folder above a path decides. */

@@ -1,10 +1,9 @@
-// Names that the sandbox and the audit must read in the same way.
+// Names that the sandbox, the programs in it and the audit must all read in the same way.
 import type { Tree } from '../records/plan.ts';
+import { literal } from '../words.ts';
 
 /** Stands in a transcript for a hidden folder of the machine that made it. */
 export const HIDDEN = '<hidden>';
-
-export const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 /** Matches any of these paths, but not as part of a longer name. */
 export const pathPattern = (paths: string[], flags?: string): RegExp =>
@@ -18,3 +17,11 @@ export const skillsIn = (tree: Tree): { name: string; path: string }[] =>
     const name = /^\.(?:claude|agents|codex)\/skills\/([^/]+)\/SKILL\.md$/.exec(path)?.[1];
     return name ? { name, path } : [];
   });
+
+/** The variables by which the usual client libraries find the relay. */
+export const relayVariables = (origin: string, token: string): Record<string, string> => ({
+  OPENAI_BASE_URL: `${origin}/v1`,
+  OPENAI_API_KEY: token,
+  ANTHROPIC_BASE_URL: origin,
+  ANTHROPIC_API_KEY: token,
+});

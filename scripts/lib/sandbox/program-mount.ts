@@ -9,9 +9,9 @@ import { layOut, scratchDir } from '../host/scratch.ts';
 import { STUDY_FILE, studyFilesIn } from '../records/command-words.ts';
 import { BUILT, type Task, type Tree } from '../records/plan.ts';
 import { fill } from '../records/template.ts';
+import { literal } from '../words.ts';
 import { copyCheckout, copyFile, copyPackage, keysIn, link, packageOf } from './copy-program.ts';
 import { type MountPolicy, repositoriesOf } from './mount-policy.ts';
-import { literal } from './names.ts';
 
 export interface Contents {
   commands: string[][];

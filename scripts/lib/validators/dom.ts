@@ -11,6 +11,12 @@ async function open(language: Language, { design, blobs }: Host, { engineScript 
   const { openDom } = await import('../dom/mod.ts');
   const script = engineScript && blobs.text(engineScript);
   const dom = await openDom({ language, engine: 'linkedom', clock: design.clock, script });
+  try {
+    await dom.load();
+  } catch (error) {
+    await dom.close();
+    throw error;
+  }
   return { validate: ({ answer }) => dom.validate(unfenced(answer)), close: () => dom.close() };
 }
 

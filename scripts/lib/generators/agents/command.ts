@@ -1,9 +1,10 @@
 // Any program as an agent: the prompt is on stdin, and stdout is the answer.
-import { lstatSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { explain } from '../../host/process.ts';
 import { ToolUse } from '../../records/rows.ts';
-import { MOST, readPlain } from '../../sandbox/workspace.ts';
+import { relayVariables } from '../../sandbox/names.ts';
+import { readPlain } from '../../sandbox/workspace/files.ts';
 import { eventsIn } from './events.ts';
 import type { Driver } from './types.ts';
 
@@ -18,10 +19,7 @@ export const anyCommand: Driver = {
   start({ sandbox, command, model, mcp, origin, token }) {
     const env: Record<string, string> = { AGENT_TRANSCRIPT: join(sandbox.inside.home, TRANSCRIPT) };
     if (model) env.AGENT_MODEL = model;
-    if (origin) {
-      Object.assign(env, { OPENAI_BASE_URL: `${origin}/v1`, OPENAI_API_KEY: token });
-      Object.assign(env, { ANTHROPIC_BASE_URL: origin, ANTHROPIC_API_KEY: token });
-    }
+    if (origin) Object.assign(env, relayVariables(origin, token));
     if (Object.keys(mcp).length) {
       writeFileSync(join(sandbox.home, 'mcp.json'), JSON.stringify({ mcpServers: mcp }));
       env.AGENT_MCP_CONFIG = join(sandbox.inside.home, 'mcp.json');
@@ -30,10 +28,10 @@ export const anyCommand: Driver = {
   },
 
   read(finished, { sandbox }) {
-    const path = join(sandbox.home, TRANSCRIPT), stat = lstatSync(path, { throwIfNoEntry: false });
+    const transcript = readPlain(sandbox.home, TRANSCRIPT);
     return {
       answer: finished.stdout.trim(),
-      uses: stat?.isFile() && stat.size <= MOST.bytes ? eventsIn(readPlain(path).toString(), ToolUse) : undefined,
+      uses: transcript && eventsIn(transcript.toString(), ToolUse),
       failure: finished.exit === 0 ? undefined : explain(finished),
     };
   },

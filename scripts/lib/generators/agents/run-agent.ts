@@ -2,16 +2,15 @@
 import { CallFailure } from '../../host/call-failure.ts';
 import { type Host, requireKey } from '../../host/host.ts';
 import type { Finished } from '../../host/process.ts';
-import { canonical } from '../../records/canonical.ts';
-import { readChanges } from '../../records/changes.ts';
 import { type Arm, filesFor } from '../../records/plan.ts';
-import type { Reply } from '../../records/rows.ts';
 import { addSpend, type Spend } from '../../records/spend.ts';
+import { lingeringIn, notingLingering } from '../../sandbox/lingering.ts';
 import { Relay } from '../../sandbox/relay.ts';
-import { Sandbox, type SandboxSession } from '../../sandbox/sandbox.ts';
-import { changesIn, rebuild, TooLarge } from '../../sandbox/workspace.ts';
-import { clip } from '../../words.ts';
+import { Sandbox, type SandboxSession, type TrialSession } from '../../sandbox/sandbox.ts';
+import { restoreWork } from '../../sandbox/workspace/load-work.ts';
+import { saveWork } from '../../sandbox/workspace/save-work.ts';
 import type { Answered, Generator, Message, Request } from '../types.ts';
+import { endingOf, refuseOutsideFaults } from './ending.ts';
 import { restoreSession, saveSession } from './session.ts';
 import { confirmPrograms, markersOf, type TreatmentMarker } from './treatment.ts';
 import type { AgentResult, Driver, Turn } from './types.ts';
@@ -45,25 +44,8 @@ function endpointOf({ driver, baseUrl, keyVariable }: Agent): { url: string; key
 const asText = (messages: Message[]): string =>
   messages.map(({ role, content }) => role === 'assistant' ? `Your answer was:\n${content}` : content).join('\n\n');
 
-/** How the agent's turn ended, if not with an answer. What was not its doing is thrown. */
-function endingOf(finished: Finished, result: AgentResult, relay: Relay, lacking?: string): Reply['ended'] {
-  const { failure, ended } = relay.last;
-  if (relay.isSpent) throw new CallFailure('fatal', 'the budget ran out during a trial; raise it with --budget');
-  const isTimeout = finished.fault === 'timeout';
-  // A plain command may print an API's error as its answer, and still exit with 0.
-  if (failure && (result.failure || !result.session)) throw failure;
-  if (isTimeout && relay.spend.calls && !relay.hasAnswered) {
-    throw new CallFailure('silent', 'the model never replied');
-  }
-  if (lacking) throw new CallFailure('error', `${lacking} did not reach the agent's model, so the arm was not applied`);
-  if (isTimeout) return 'timeout';
-  if (finished.fault === 'oversized' || result.hitLimit) return 'cutoff';
-  if (!result.failure || ended) return result.failure && ended || undefined;
-  throw new CallFailure('error', `the agent ${clip(result.failure, 1200)}`);
-}
-
 export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Generator> {
-  const { design, blobs, mask } = host, { driver } = agent;
+  const { design, mask } = host, { driver } = agent;
   const endpoint = endpointOf(agent), hosts = design.sandbox?.hosts ?? [];
   const mayResume = Boolean(arm.loop) || design.arms.some(({ loop }) => loop?.from === arm.name);
   // Refuses files that this agent would ignore, before any call.
@@ -100,7 +82,7 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
       passed: [...design.env, ...proxies.map(([name]) => name), 'ARMSLENGTH_CLOCK', 'SOURCE_DATE_EPOCH'],
     };
     const { argv, env } = driver.start(turn);
-    const finished = await session.run(argv, {
+    const finished = await session.run(notingLingering(session, argv), {
       env: { ...Object.fromEntries(proxies), ...env },
       stdin: asText(messages.slice(turn.resume ? -1 : system ? 1 : 0)),
       maxBytes: driver.maxOutputBytes,
@@ -109,13 +91,13 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
   }
 
   async function attempt(
-    session: SandboxSession,
+    session: TrialSession,
     request: Request,
     relay: Relay,
     awaited: Set<TreatmentMarker>,
   ): Promise<Answered> {
-    const { task, previous, store } = request, base = filesFor(design, arm, task);
-    rebuild({ base, changes: readChanges(blobs, previous?.changes) }, blobs, session.workspace, design.clock);
+    const { previous, store } = request;
+    if (previous) await restoreWork(host, session, previous);
     const [finished, result] = await work(session, request, relay);
     const spend: Spend = { ...relay.spend, toolCalls: result.uses?.length };
     if (!arm.prices && result.costUsd !== undefined) {
@@ -125,16 +107,22 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
     const uses = result.uses?.map((use) =>
       mask({ ...use, input: session.scrub(use.input), output: session.scrub(use.output) })
     );
-    const reply: Answered = { answer: result.answer, model: relay.model, spend };
     try {
-      reply.ended = endingOf(finished, result, relay, lacking);
-      reply.transcript = uses && store(JSON.stringify(uses));
-      const changes = changesIn(session.workspace, base, mask, store);
-      reply.changes = changes.length ? store(canonical(changes)) : undefined;
-      if (mayResume && result.session) reply.state = saveSession(session, driver, result.session, mask, store);
-      return reply;
+      refuseOutsideFaults(finished, result, relay, lacking);
+      const saved = await saveWork(host, session.files, session.inside.workspace, store);
+      const { ended, stopped } = endingOf(finished, result, relay, saved.changes !== previous?.changes);
+      return {
+        answer: result.answer,
+        model: relay.model,
+        spend,
+        ...saved,
+        ended,
+        stopped: stopped && session.scrub(stopped),
+        endedProcesses: lingeringIn(session),
+        transcript: uses && store(JSON.stringify(uses)),
+        state: mayResume && result.session ? saveSession(session, driver, result.session, mask, store) : undefined,
+      };
     } catch (error) {
-      if (error instanceof TooLarge) return { ...reply, ended: 'cutoff' };
       if (!(error instanceof CallFailure)) throw error;
       throw new CallFailure(error.kind, session.scrub(error.message), { waitMs: error.waitMs, spend });
     }
@@ -155,7 +143,8 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
           awaited.forEach((marker) => marker.texts.some((text) => body.includes(text)) && awaited.delete(marker)),
       });
       live.add(relay);
-      return sandbox.enter((session) => attempt(session, request, relay, awaited)).finally(() => live.delete(relay));
+      return sandbox.enterTrial(arm, request.task, (session) => attempt(session, request, relay, awaited))
+        .finally(() => live.delete(relay));
     },
     close: sandbox.close,
   };

@@ -7,10 +7,13 @@ import type { Mask } from '../../host/secrets.ts';
 import { tryJson } from '../../records/parse.ts';
 import { isInnerPath } from '../../records/plan.ts';
 import { Hash } from '../../records/settings.ts';
+import { INSIDE } from '../../sandbox/backend.ts';
 import type { SandboxSession } from '../../sandbox/sandbox.ts';
-import { entriesUnder, MOST, readPlain, TooLarge } from '../../sandbox/workspace.ts';
+import { entriesUnder, readPlain } from '../../sandbox/workspace/files.ts';
 import type { Request } from '../types.ts';
 import type { Driver } from './types.ts';
+
+const MOST_BYTES = 256 * 2 ** 20;
 
 const State = z.object({ session: z.string().regex(/^\w[\w-]*$/), files: Hash });
 const Files = z.array(z.tuple([z.string().refine(isInnerPath), z.string()]));
@@ -20,7 +23,6 @@ function respelled(text: string, from: string, to: string): string {
   const asName = (path: string): string => path.replace(/[^a-zA-Z0-9]/g, '-');
   return text.replaceAll(from, () => to).replaceAll(asName(from), asName(to));
 }
-const WORKSPACE = '/sandbox/workspace';
 
 export function saveSession(
   sandbox: SandboxSession,
@@ -29,12 +31,13 @@ export function saveSession(
   mask: Mask,
   store: Request['store'],
 ): unknown {
-  const kept = (text: string): string => mask(respelled(text, sandbox.inside.workspace, WORKSPACE));
+  const kept = (text: string): string => mask(respelled(text, sandbox.inside.workspace, INSIDE.workspace));
   const entries = [...entriesUnder(sandbox.home)].filter(([path, stat]) =>
     stat.isFile() && driver.sessions!.test(path)
   );
-  if (entries.reduce((sum, [, { size }]) => sum + size, 0) > MOST.bytes) throw new TooLarge();
-  const files = entries.map(([path]) => [kept(path), kept(readPlain(join(sandbox.home, path)).toString())]);
+  // Without its session, the agent is given the conversation as text.
+  if (entries.reduce((sum, [, { size }]) => sum + size, 0) > MOST_BYTES) return undefined;
+  const files = entries.map(([path]) => [kept(path), kept(String(readPlain(sandbox.home, path)))]);
   return { session, files: store(JSON.stringify(files)) };
 }
 
@@ -49,7 +52,7 @@ export function restoreSession(
   if (!saved) return undefined;
   const files = Files.parse(tryJson(blobs.text(saved.files))).filter(([path]) => driver.sessions?.test(path));
   for (const file of files) {
-    const [path, text] = file.map((part) => respelled(part, WORKSPACE, sandbox.inside.workspace));
+    const [path, text] = file.map((part) => respelled(part, INSIDE.workspace, sandbox.inside.workspace));
     mkdirSync(dirname(join(sandbox.home, path)), { recursive: true });
     writeFileSync(join(sandbox.home, path), text);
   }

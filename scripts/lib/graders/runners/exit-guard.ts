@@ -8,7 +8,7 @@ import { isInstalled } from './installed.ts';
 /** What the guard's line starts with. It goes to stderr, which `node --test` passes on in its report. */
 export const GUARD_PREFIX = 'armslength:';
 
-const COMPLAINT = 'ended the checks with success, or hid their failure';
+export const GUARD_COMPLAINT = 'ended the checks with success, or hid their failure';
 /** A Python runner's launcher, or its code where that was installed into a plain folder. */
 const PYTHON_RUNNER = /(^|\/)(bin\/(pytest|py\.test|nose2)$|(_?pytest|pluggy|unittest)\/)/;
 const PYTHON_MINORS = [8, 9, 10, 11, 12, 13, 14, 15, 16];
@@ -34,7 +34,7 @@ export function exitGuard({ dir, workspace, changed, hidden }: GuardOptions): Gu
   const checks = new Set(hidden);
   // An agent that reinstalls a runner has changed its files, and a runner must be free to exit.
   const suspects = changed.filter((path) => !checks.has(path) && !isInstalled(path) && !PYTHON_RUNNER.test(path));
-  const settings = { workspace, changed: suspects, hidden, prefix: GUARD_PREFIX, complaint: COMPLAINT };
+  const settings = { workspace, changed: suspects, hidden, prefix: GUARD_PREFIX, complaint: GUARD_COMPLAINT };
   const userSites = PYTHON_MINORS.map((minor) => `.local/lib/python3.${minor}/site-packages`);
   return {
     files: {

@@ -1,4 +1,5 @@
 // The exit guard for a bash check that sources one of the agent's files. Other shells load nothing before a script.
+import { shellWord } from '../../words.ts';
 
 interface Settings {
   workspace: string;
@@ -8,12 +9,13 @@ interface Settings {
   complaint: string;
 }
 
-const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 const scriptsIn = (paths: string[]): string =>
-  paths.filter((path) => /\.(ba)?sh$|(^|\/)\.?[^./]+$/.test(path) && !path.startsWith('.git/')).map(quote).join(' ');
+  paths.filter((path) => /\.(ba)?sh$|(^|\/)\.?[^./]+$/.test(path) && !path.startsWith('.git/')).map(shellWord).join(
+    ' ',
+  );
 
 export function bashGuard({ workspace, changed, hidden, prefix, complaint }: Settings): string {
-  const root = quote(workspace);
+  const root = shellWord(workspace);
   return `for _armslength_check in ${scriptsIn(hidden)}; do
   [[ $0 -ef ${root}/$_armslength_check ]] || continue
   exit() {
@@ -22,7 +24,7 @@ export function bashGuard({ workspace, changed, hidden, prefix, complaint }: Set
     if [[ $_status == 0 && $BASH_SUBSHELL == 0 ]]; then
       for _file in ${scriptsIn(changed)}; do
         [[ $_caller -ef ${root}/$_file ]] || continue
-        echo ${quote(prefix)} "$_file" ${quote(complaint)} >&2
+        echo ${shellWord(prefix)} "$_file" ${shellWord(complaint)} >&2
         builtin exit 1
       done
     fi

@@ -26,10 +26,8 @@ export function missingRunner(command: string[], output: string): string | undef
   const text = stripVTControlCharacters(output);
   const words = command.flatMap((word) => word.split(/[\s;&|]+/)).map((word) => posix.basename(word));
   for (const pattern of NOT_FOUND) {
-    for (const [line, path] of text.matchAll(pattern)) {
+    for (const [, path] of text.matchAll(pattern)) {
       const name = posix.basename(path);
-      // A project's own file may import a runner that the command does not use.
-      if (line.startsWith('ModuleNotFoundError') && !words.includes(name)) continue;
       // A program that the command finds on PATH is not the project's, whatever its name.
       const isProgram = name === command[0];
       if (isProgram || RUNNER.test(name) || TOOLCHAIN.test(name)) return name;

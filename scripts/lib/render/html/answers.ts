@@ -71,6 +71,7 @@ function answerOf(row: RowDetail, arm: string): Markup {
     ${evidence && note(`Cites ${evidence}`)}
     ${detail && detailOf(detail)}
     ${findings.map(({ label, text }) => h`<p class="detail"><b>Audit: ${label}</b> ${text}</p>`)}
+    ${row.output && h`<details><summary>Output of the checks</summary>${verbatim(row.output)}</details>`}
     ${roundsOf(row)}
     ${folded('Context shown', row.context)}
     ${folded('Tool calls', row.transcript)}

@@ -8,15 +8,15 @@ import { count } from '../../words.ts';
 import type { RowLog } from '../row-log.ts';
 import type { Delivery } from './delivery.ts';
 import { type Keys, Message, TICK_MS } from './protocol.ts';
-import { download } from './transfer.ts';
+import { download, leftoversOf } from './transfer.ts';
 
 /** How a delivery ended. A `fault` says what became of a worker that did not end it itself. */
 export type OnEnd = (id: string, delivery: Delivery, ending: { isDone: boolean; fault?: string }) => void;
 
 function blobsNamedBy(record: TrialRecord): (string | undefined)[] {
-  if (record.type === 'step') return [record.reply.transcript, record.reply.changes];
+  if (record.type === 'step') return [record.reply.transcript, record.reply.changes, record.reply.diff];
   if (record.type !== 'row') return [];
-  return [record.transcript, record.changes, ...(record.context ?? []).map(({ output }) => output)];
+  return [record.transcript, record.changes, record.diff, ...(record.context ?? []).map(({ output }) => output)];
 }
 
 /** Reads workers' messages in order, checks them, and writes them to the rows. */
@@ -46,6 +46,8 @@ export class Inbox {
     try {
       // Even a blob that is here must be sent, or naming the hash of a key's file would have it sent out later.
       if (record.blobs) await download(this.#reader, this.#keys.blobs(id), this.#blobs, record.blobs);
+      const { leftovers } = this.#blobs, lacking = leftoversOf(record).filter((hash) => !leftovers.has(hash));
+      await download(this.#reader, this.#keys.blobs(id), leftovers, lacking);
     } catch (error) {
       if (error instanceof UserError) return error.message;
       throw error;

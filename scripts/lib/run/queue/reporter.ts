@@ -4,7 +4,7 @@ import { hasFailed, type TrialId, type TrialRecord } from '../../records/rows.ts
 import { addSpend, type Spend, tokensOf } from '../../records/spend.ts';
 import type { Recorder } from '../trial.ts';
 import { type Keys, type Lease, type Message, post } from './protocol.ts';
-import { partsOf } from './transfer.ts';
+import { leftoversOf, partsOf } from './transfer.ts';
 
 /** What a worker's deliveries share. */
 export interface RunConnection {
@@ -53,10 +53,12 @@ export class Reporter implements Recorder {
     for (const name of Object.keys(unrecorded) as (keyof Spend)[]) {
       unrecorded[name] = Math.max(0, (unrecorded[name] ?? 0) - (record.spend?.[name] ?? 0));
     }
-    for (const hash of record.blobs ?? []) {
-      for (const [field, part] of partsOf(blobs, hash)) {
-        this.#track(redis.hset(keys.blobs(this.#delivery), field, part));
-      }
+    const parts = [
+      ...(record.blobs ?? []).map((hash) => partsOf(blobs, hash)),
+      ...leftoversOf(record).filter(blobs.leftovers.has).map((hash) => partsOf(blobs.leftovers, hash)),
+    ];
+    for (const [field, part] of parts.flatMap((each) => [...each])) {
+      this.#track(redis.hset(keys.blobs(this.#delivery), field, part));
     }
     this.#post({ type: 'record', record });
   };

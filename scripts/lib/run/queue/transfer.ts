@@ -4,8 +4,15 @@ import pLimit from 'p-limit';
 import { tampered } from '../../errors.ts';
 import type { Blobs } from '../../records/blobs.ts';
 import { sha256 } from '../../records/canonical.ts';
+import type { TrialRecord } from '../../records/rows.ts';
 
 const PART = 2 ** 20, AT_ONCE = 8;
+
+/** What an agent left besides its changes travels like a blob, but is kept apart at both ends. */
+export const leftoversOf = (record: TrialRecord): string[] =>
+  [record.type === 'step' ? record.reply.leftovers : record.type === 'row' && record.leftovers].flatMap((hash) =>
+    hash || []
+  );
 
 /** A blob's fields. A short part is the last. */
 export function* partsOf(blobs: Blobs, hash: string): Generator<[string, Buffer]> {

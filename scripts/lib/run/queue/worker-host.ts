@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { badInput, messageOf, tampered } from '../../errors.ts';
 import { keyVariablesOf } from '../../generators/generator.ts';
 import { Host } from '../../host/host.ts';
@@ -11,6 +11,11 @@ import type { WorkerPlan } from './worker-plan.ts';
 /** A worker's host, with its pins checked. `dir` is its own copy of the study's folder, or of the tools in it. */
 export function workerHost({ design, withheld }: WorkerPlan, blobs: Blobs, dir?: string): Host {
   const isHere = (name: string): boolean => dir !== undefined && isInnerPath(name) && existsSync(join(dir, name));
+  if (design.repo && !(dir && existsSync(resolve(dir, design.repo.path)))) {
+    throw badInput(
+      `the run needs its repository; start the worker with --study DIR, with a clone at DIR/${design.repo.path}`,
+    );
+  }
   const lacking = Object.keys(withheld).filter((name) => !dir || (withheld[name].use === 'needs' && !isHere(name)));
   if (lacking.length) {
     throw badInput(
@@ -33,7 +38,7 @@ export function workerHost({ design, withheld }: WorkerPlan, blobs: Blobs, dir?:
         if (!existsSync(link)) symlinkSync(join(dir!, name), link);
       }
     }
-    const host = new Host(local, blobs, { studyDir, keyVariables: keyVariablesOf(design.arms) });
+    const host = new Host(local, blobs, { studyDir, repoFrom: dir, keyVariables: keyVariablesOf(design.arms) });
     host.drift.checkCode();
     for (const name of own) blobs.putFile(join(dir!, name), code[name]);
     return host;

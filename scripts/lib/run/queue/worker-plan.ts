@@ -31,6 +31,7 @@ const SENT: Record<keyof Omit<Design, 'trees' | 'pins'>, boolean> = {
   isolation: true,
   sandbox: true,
   variables: true,
+  repo: true,
   methods: false,
   baseline: false,
   primary: false,
@@ -57,7 +58,9 @@ export const commonBlobs = ({ pins }: Design): string[] =>
   [pins.code, pins.sources].flatMap(Object.values).filter((hash) => hash !== UNSENT);
 
 export function pack(plan: Plan): WorkerPlan {
-  const { cases, graders, arms, pins, trees } = plan, byArms = namedBy(arms), byGrader = namedBy(graders);
+  const { cases, graders, arms, pins, trees } = plan,
+    byArms = namedBy([arms, plan.repo?.setup]),
+    byGrader = namedBy(graders);
   const given = new Set([...byArms, ...cases.map(({ files }) => files)]);
   const replayed = arms.flatMap(({ generator }) => generatorOf(generator).recording?.file ?? []);
   const keyTrees = cases.flatMap(({ key }) => stringsIn([key.checks, key.reference])).filter((tree) =>

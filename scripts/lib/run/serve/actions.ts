@@ -21,8 +21,14 @@ export const ACTIONS: Record<string, Action> = {
     input: z.object({}),
     act: (session) => session.tasks(),
   },
+  open: {
+    description: 'Get the folder in which to do a task that has a workspace. Edit the files there, and then submit.',
+    input: z.object({ task }),
+    act: (session, { task }) => session.open(task!),
+  },
   submit: {
-    description: "Give a task's one-shot answer. It is locked at once and cannot change.",
+    description:
+      "Give a task's one-shot answer, with its workspace if it has one. It is locked at once and cannot change.",
     input: z.object({ task, answer: z.string() }),
     act: (session, { task, answer }) => session.submit(task!, answer!),
   },

@@ -1,6 +1,6 @@
 import { openingMessages } from '../../generators/prompt.ts';
 import type { Host } from '../../host/host.ts';
-import { type Arm, type Plan, supports, type Task, taskOf } from '../../records/plan.ts';
+import { type Arm, isWorkspaceTask, type Plan, supports, type Task, taskOf } from '../../records/plan.ts';
 import {
   type ContextRun,
   type Feedback,
@@ -17,6 +17,8 @@ export interface Assignment {
   arm: Arm;
   trial: TrialId;
   loop?: Arm;
+  /** Whether it is done in a workspace, and graded on the files that are left there. */
+  hasWorkspace: boolean;
   context?: ContextRun[];
   locked?: Row;
   shown: { answer: string; feedback: Feedback }[];
@@ -58,6 +60,7 @@ export class Assignments {
           arm,
           trial,
           loop,
+          hasWorkspace: isWorkspaceTask(cases[at]),
           shown: [],
           isFinal: false,
         };
@@ -81,11 +84,20 @@ export class Assignments {
 
   /** The tasks as the agent is shown them. */
   list({ design, blobs }: Host): object {
-    const tasks = [...this.byId.values()].map(({ id, arm, task, context, locked, loop, shown, isFinal }) => {
-      const [prompt, system] = openingMessages(design, blobs, arm, task, context).reverse();
-      const rounds = loop && { roundsLeft: loop.loop!.maxRounds - shown.length, final: isFinal };
-      return { id, system: system?.content, prompt: prompt.content, locked: locked?.answer, ...rounds };
-    });
+    const tasks = [...this.byId.values()].map(
+      ({ id, arm, task, context, locked, loop, shown, isFinal, hasWorkspace }) => {
+        const [prompt, system] = openingMessages(design, blobs, arm, task, context).reverse();
+        const rounds = loop && { roundsLeft: loop.loop!.maxRounds - shown.length, final: isFinal };
+        return {
+          id,
+          system: system?.content,
+          prompt: prompt.content,
+          workspace: hasWorkspace || undefined,
+          locked: locked?.answer,
+          ...rounds,
+        };
+      },
+    );
     return { ...this.status(), tasks };
   }
 

@@ -74,7 +74,8 @@ export async function serveMcp(served: ServedRun, stdin: Readable, say: (text: s
   };
   serveStdio(() => {
     const instructions =
-      'Call tasks, and submit an answer to each. If tasks have rounds left, then use feedback and give each a final answer.';
+      'Call tasks, and submit an answer to each. For a task with a workspace, call open and do it there first. ' +
+      'If tasks have rounds left, then use feedback and give each a final answer.';
     const server = new McpServer({ name: 'armslength', version: '1' }, { instructions });
     for (const [name, { description, input }] of Object.entries(ACTIONS)) {
       server.registerTool(name, { description, inputSchema: input }, tool(name));

@@ -6,26 +6,27 @@ import type { RunFolder } from '../../records/folder.ts';
 import type { Arm, Frozen } from '../../records/plan.ts';
 import type { Validator } from '../../validators/types.ts';
 import { openValidator } from '../../validators/validator.ts';
-import { hostOf, refuseDrift, type Replan } from '../preflight.ts';
+import { hostOf, refuseDrift } from '../preflight.ts';
 import { RowLog } from '../row-log.ts';
+import type { OtherStages } from '../run.ts';
 import { type Assignment, Assignments } from './assignments.ts';
 import { ServeSession } from './session.ts';
 
-/** An agent's commands may overlap, so each waits its turn. */
-const MAX_WAIT_MS = 60_000;
+/** An agent's commands may overlap, so each waits its turn. The first workspace can take long to set up. */
+const MAX_WAIT_MS = 3_600_000;
 
 /** Opens a run for serving. The rows are locked only while a session is open, and sealed again after. */
 export class ServedRun {
   readonly #folder: RunFolder;
   readonly #frozen: Frozen;
   readonly #host: Host;
-  readonly #replan: Replan;
+  readonly #others: OtherStages;
   readonly #validators = new Map<Arm, Promise<Validator>>();
 
-  constructor(folder: RunFolder, replan: Replan) {
-    this.#replan = replan;
+  constructor(folder: RunFolder, frozen: Frozen, others: OtherStages) {
     this.#folder = folder;
-    this.#frozen = folder.readPlan();
+    this.#frozen = frozen;
+    this.#others = others;
     const { plan } = this.#frozen;
     if (plan.imported || !isServed(plan.arms[0])) {
       throw badInput(
@@ -49,11 +50,17 @@ export class ServedRun {
 
   withSession<T>(work: (session: ServeSession) => Promise<T>): Promise<T> {
     return withRunLock(this.#folder, async () => {
-      await refuseDrift(this.#host, this.#frozen.plan, this.#replan);
+      await refuseDrift(this.#host, this.#frozen.plan, this.#others.replan);
       const tasks = new Assignments(this.#frozen.plan);
       const rowLog = await RowLog.open(this.#folder, this.#frozen, () => {}, tasks.see), { trialIndex } = rowLog;
+      const serving = {
+        host: this.#host,
+        folder: this.#folder,
+        validatorOf: this.#validatorOf,
+        beforeWork: () => this.#others.beforeCalls().finally(this.#others.close),
+      };
       try {
-        const session = new ServeSession(this.#host, rowLog, tasks, this.#validatorOf);
+        const session = new ServeSession(serving, rowLog, tasks);
         for (const id of tasks.unsupported) {
           if (!trialIndex.isSettled(trialIndex.find(id)!)) {
             rowLog.record({ type: 'row', ...id, answer: '', ended: 'unsupported' });

@@ -1,10 +1,12 @@
 // The protocol by which an outside agent answers a study: one-shot answers, then feedback, then final answers.
 import { badInput, incomplete, messageOf, UserError } from '../../errors.ts';
+import { openingMessages } from '../../generators/prompt.ts';
 import { readCited, unfenced } from '../../generators/reply.ts';
 import { CallFailure } from '../../host/call-failure.ts';
 import type { Host } from '../../host/host.ts';
 import { LIMITS, mebibytes } from '../../limits.ts';
 import { sha256 } from '../../records/canonical.ts';
+import type { RunFolder } from '../../records/folder.ts';
 import type { ContextRun, Feedback, Note, Row } from '../../records/rows.ts';
 import { meter } from '../../records/spend.ts';
 import type { Validator } from '../../validators/types.ts';
@@ -18,17 +20,30 @@ const ISOLATION =
   'feedback until every one-shot answer was locked, and could not change a locked answer. Not enforced: what else it ' +
   'could read or run, the study and run folders included, and that it kept one task from informing another.';
 
+const IN_WORKSPACES =
+  'Each task was done in a folder of its own, without the checks or any later commit. No sandbox held ' +
+  'the agent to that folder, and its tool calls are unknown.';
+
+/** What a session needs of the run that it serves. */
+export interface Serving {
+  host: Host;
+  folder: RunFolder;
+  validatorOf(task: Assignment): Promise<Validator>;
+  /** Refuses a study whose answers could not be graded. */
+  beforeWork(): Promise<void>;
+}
+
 export class ServeSession {
+  readonly #serving: Serving;
   readonly #host: Host;
   readonly #rowLog: RowLog;
   readonly #tasks: Assignments;
-  readonly #validatorOf: (task: Assignment) => Promise<Validator>;
 
-  constructor(host: Host, rowLog: RowLog, tasks: Assignments, validatorOf: (task: Assignment) => Promise<Validator>) {
-    this.#host = host;
+  constructor(serving: Serving, rowLog: RowLog, tasks: Assignments) {
+    this.#serving = serving;
+    this.#host = serving.host;
     this.#rowLog = rowLog;
     this.#tasks = tasks;
-    this.#validatorOf = validatorOf;
   }
 
   #log(text: string, data?: Note['data']): void {
@@ -79,13 +94,39 @@ export class ServeSession {
     return this.#host.design.cite ? readCited(masked) : { answer: masked };
   }
 
-  async submit(id: string, answer: string): Promise<object> {
+  #unlocked(id: string, answer?: string): Assignment {
     const task = this.#find(id, answer);
     if (task.locked) throw badInput(`the one-shot answer to ${quoted(id)} is locked and cannot change`);
-    const context = await this.#contextOf(task);
-    const spend = { ...(answer && meter()), contextCalls: context?.length };
-    const blobs = context?.map(({ output }) => output);
-    this.#rowLog.record({ type: 'row', ...task.trial, ...this.#reply(answer), context, blobs, spend });
+    return task;
+  }
+
+  async open(id: string): Promise<object> {
+    const task = this.#unlocked(id), { design, blobs } = this.#host;
+    if (!task.hasWorkspace) throw badInput(`task ${quoted(id)} has no workspace; submit its answer as text`);
+    if (!this.#rowLog.notes.some(({ data }) => data?.workspaces)) {
+      // The cause could quote the hidden checks, so it goes to whoever serves the run and not to the agent.
+      await this.#serving.beforeWork().catch((error) => {
+        throw error instanceof UserError
+          ? incomplete('the study cannot be graded; `armslength check` says why')
+          : error;
+      });
+      this.#rowLog.note('limit', IN_WORKSPACES, { workspaces: true });
+    }
+    const [prompt, system] = openingMessages(design, blobs, task.arm, task.task, await this.#contextOf(task)).reverse();
+    const workspace = await (await import('./handed-out.ts')).handOut(this.#host, this.#serving.folder, task);
+    return { task: id, workspace, system: system?.content, prompt: prompt.content };
+  }
+
+  /** With `givesUp`, a task whose workspace was never opened is left as it began. */
+  async submit(id: string, answer: string, givesUp = false): Promise<object> {
+    const task = this.#unlocked(id, answer), context = await this.#contextOf(task), { folder } = this.#serving;
+    const workspaces = task.hasWorkspace && await import('./handed-out.ts');
+    const hasWork = workspaces && (!givesUp || workspaces.isHandedOut(folder, task));
+    const work = hasWork ? await workspaces.collect(this.#host, folder, task) : undefined;
+    const spend = { ...((answer || work) && meter()), contextCalls: context?.length };
+    const blobs = context || work ? [...context?.map(({ output }) => output) ?? [], ...work?.blobs ?? []] : undefined;
+    this.#rowLog.record({ type: 'row', ...task.trial, ...this.#reply(answer), ...work, context, blobs, spend });
+    if (hasWork) await this.#rowLog.synced().then(() => workspaces.takeBack(folder, task));
     return { task: id, locked: sha256(task.locked!.answer), ...this.status() };
   }
 
@@ -108,7 +149,7 @@ export class ServeSession {
     await this.#rowLog.synced();
     try {
       return task.shown.find((round) => round.answer === answer)?.feedback ??
-        await (await this.#validatorOf(task)).validate({ answer }, task.task);
+        await (await this.#serving.validatorOf(task)).validate({ answer }, task.task);
     } catch (error) {
       if (!(error instanceof CallFailure)) throw error;
       this.#log(messageOf(error));
@@ -148,7 +189,7 @@ export class ServeSession {
   async close(finish: boolean): Promise<object> {
     const tasks = [...this.#tasks.byId.values()], unlocked = tasks.filter(({ locked }) => !locked);
     const unfinished = finish ? tasks.filter(({ loop, isFinal }) => loop && !isFinal) : [];
-    for (const { id } of unlocked) await this.submit(id, '');
+    for (const { id } of unlocked) await this.submit(id, '', true);
     for (const { id } of unfinished) await this.final(id, '');
     return { countedAsEmpty: unlocked.length + unfinished.length, ...this.status() };
   }

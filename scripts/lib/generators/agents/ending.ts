@@ -1,0 +1,41 @@
+// How an agent's turn ended. What was not the agent's doing is thrown, so that it is never scored.
+import { CallFailure } from '../../host/call-failure.ts';
+import type { Finished } from '../../host/process.ts';
+import type { Reply } from '../../records/rows.ts';
+import type { Relay } from '../../sandbox/relay.ts';
+import { clip } from '../../words.ts';
+import type { AgentResult } from './types.ts';
+
+/** A shell gives this for a program that the system killed, as when memory runs out. */
+const KILLED = 137;
+
+/** `lacking` is a part of the arm that did not reach the model. */
+export function refuseOutsideFaults(finished: Finished, result: AgentResult, relay: Relay, lacking?: string): void {
+  const { failure } = relay.last;
+  if (relay.isSpent) throw new CallFailure('fatal', 'the budget ran out during a trial; raise it with --budget');
+  // A plain command may print an API's error as its answer, and still exit with 0.
+  if (failure && (result.failure || !result.session)) throw failure;
+  if (finished.fault === 'timeout' && relay.spend.calls && !relay.hasAnswered) {
+    throw new CallFailure('silent', 'the model never replied');
+  }
+  if (lacking) throw new CallFailure('error', `${lacking} did not reach the agent's model, so the arm was not applied`);
+}
+
+/** An agent that fails or meets its own limit after doing some work is graded on what it left. */
+export function endingOf(
+  finished: Finished,
+  result: AgentResult,
+  relay: Relay,
+  hasChanges: boolean,
+): Pick<Reply, 'ended' | 'stopped'> {
+  const { failure, hitLimit, uses } = result;
+  if (finished.fault === 'timeout') return { ended: 'timeout' };
+  if (!failure) return {};
+  const stopped = `the agent ${clip(failure, 1200)}`;
+  if (finished.exit === KILLED || finished.fault === 'signal') throw new CallFailure('error', stopped);
+  if (hasChanges) return { stopped };
+  if (hitLimit || finished.fault === 'oversized') return { ended: 'cutoff' };
+  if (relay.last.ended) return { ended: relay.last.ended };
+  if (relay.hasAnswered || uses?.length) return { stopped };
+  throw new CallFailure('error', stopped);
+}

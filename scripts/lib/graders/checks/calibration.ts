@@ -1,0 +1,57 @@
+// What a case's checks give on its untouched workspace and on its reference. Every row of the case is held to that.
+import * as z from 'zod';
+import { explain } from '../../host/process.ts';
+import { missingRunner } from '../runners/summary.ts';
+import type { Graded } from '../types.ts';
+import type { CheckRun } from './check-runner.ts';
+
+export const Calibration = z.object({
+  /** Why the case cannot be graded at all, and whether that is because nothing ran. */
+  fault: z.string().optional(),
+  isSetupFault: z.boolean().optional(),
+  /** What `check` points out, though rows can still be graded. */
+  doubts: z.array(z.string()),
+  /** The longest that the checks took when they ended. It is absent if they never did. */
+  seconds: z.number().optional(),
+  /** The tests and the runner's configuration that the task is about, and that the agent may therefore edit. */
+  partOfTask: z.array(z.string()),
+  /** Whether the reference itself ends the checks in a way that the guard against early exits would refuse. */
+  isUnguarded: z.boolean().optional(),
+  /** The tests that must pass, and those of them that fail on the untouched workspace. */
+  expected: z.array(z.string()),
+  failingBefore: z.array(z.string()),
+  flaky: z.array(z.string()),
+  /** For a command that prints only counts: how many tests must pass. */
+  leastPassed: z.int().min(0),
+  /** How often the reference has been run. */
+  referenceRuns: z.int().min(0),
+});
+export type Calibration = z.infer<typeof Calibration>;
+
+/** The ways in which the two graders read a run of the checks. */
+export interface ChecksReader {
+  /** How often a reference is run before any row is graded. */
+  referenceRuns: number;
+  /** Every run given to these two has ended by itself. `untouched` is absent if that one did not. */
+  calibrate(untouched: CheckRun | undefined, references: CheckRun[]): Partial<Calibration>;
+  grade(run: CheckRun, calibration: Calibration): Graded & { mayBeFlaky?: boolean };
+}
+
+export const outputOf = ({ stdout, stderr }: CheckRun): string => [stdout, stderr].filter(Boolean).join('\n');
+
+export const neverEnded = ({ fault }: CheckRun): boolean => fault === 'timeout' || fault === 'oversized';
+
+/** Why the checks did not start, if they did not. A shell gives 126 and 127 for a program that it cannot run or find. */
+export function startFailure(run: CheckRun, command: string[]): string | undefined {
+  const missing = run.exit !== 0 && missingRunner(command, outputOf(run));
+  if (!missing && run.fault !== 'unstarted' && run.exit !== 126 && run.exit !== 127) return undefined;
+  return `the checks could not start${missing ? `, as ${missing} is not in the sandbox` : ''}: they ${explain(run)}`;
+}
+
+/** Why a run says nothing of the work in it: the system ended it, or the model that it needed failed. */
+export function outsideFailure({ fault, exit, ending, modelFailure }: CheckRun): string | undefined {
+  if (modelFailure) return `the model that the checks call failed: ${modelFailure.message}`;
+  // Under a shell or a sandbox, a signal shows as 128 plus its number.
+  const signal = fault === 'signal' ? /SIG(KILL|TERM)/.exec(ending)?.[0] : { 137: 'SIGKILL', 143: 'SIGTERM' }[exit!];
+  return signal && `the checks were ended by ${signal}, as when the machine runs out of memory`;
+}

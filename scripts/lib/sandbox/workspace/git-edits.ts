@@ -1,0 +1,52 @@
+// Files out of the study's repository, as edits: the hidden checks of a commit, or the whole of a fix.
+import { writeFileSync } from 'node:fs';
+import { gitBytes } from '../../host/git.ts';
+import type { Edit } from './edits.ts';
+import { nameOf } from './files.ts';
+
+const LINK = '120000', EXECUTABLE = '100755', SUBMODULE = '160000', ABSENT = '000000';
+
+interface Entry {
+  path: string;
+  mode: string;
+  id: string;
+}
+
+const fieldsOf = (listing: Buffer): string[] =>
+  listing.toString('latin1').split('\0').slice(0, -1).map((field) => nameOf(Buffer.from(field, 'latin1')));
+
+async function editsOf(repo: string, listed: Entry[]): Promise<Edit[]> {
+  const entries = listed.filter(({ mode }) => mode !== SUBMODULE),
+    present = entries.filter(({ mode }) => mode !== ABSENT);
+  const batch = await gitBytes(repo, ['cat-file', '--batch'], { stdin: present.map(({ id }) => `${id}\n`).join('') });
+  let at = 0;
+  return entries.map(({ path, mode }): Edit => {
+    if (mode === ABSENT) return { path };
+    // Each object is a line of "ID blob SIZE", its contents, and a line break.
+    const start = batch.indexOf('\n', at) + 1, size = Number(batch.toString('latin1', at, start).split(' ')[2]);
+    const data = batch.subarray(start, start + size);
+    at = start + size + 1;
+    if (mode === LINK) return { path, link: nameOf(data) };
+    return { path, executable: mode === EXECUTABLE || undefined, write: (target) => writeFileSync(target, data) };
+  });
+}
+
+/** Makes these files and folders what they are in a commit. One that the commit lacks is removed. */
+export async function editsOfPaths(repo: string, commit: string, paths: string[]): Promise<Edit[]> {
+  const listing = await gitBytes(repo, ['--literal-pathspecs', 'ls-tree', '-r', '-z', commit, '--', ...paths]);
+  const entries = fieldsOf(listing).map((line) => {
+    const [, mode, id, path] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(line)!;
+    return { path, mode, id };
+  });
+  return [...paths.map((path) => ({ path })), ...await editsOf(repo, entries)];
+}
+
+/** Turns one commit's files into another's. */
+export async function editsBetween(repo: string, from: string, to: string): Promise<Edit[]> {
+  const fields = fieldsOf(await gitBytes(repo, ['diff-tree', '-r', '-z', '--no-renames', from, to]));
+  const entries = fields.flatMap((field, at) => {
+    const [, mode, , id] = field.split(' ');
+    return at % 2 ? [] : { path: fields[at + 1], mode, id };
+  });
+  return editsOf(repo, entries);
+}

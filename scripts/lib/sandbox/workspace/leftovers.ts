@@ -1,0 +1,90 @@
+// One file that holds what an agent left besides its changes: their contents, then their list, then that list's length.
+import {
+  closeSync,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  type PathLike,
+  readSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
+import * as z from 'zod';
+import { Change } from '../../records/changes.ts';
+import { eachChunk } from '../../records/chunks.ts';
+import { conform, tryJson } from '../../records/parse.ts';
+
+const LENGTH_BYTES = 6;
+const ZEROS = Buffer.alloc(2 ** 18);
+
+const whole = z.int().min(0);
+/** Each part of a file is its place in that file, its place here, and its length. The rest of the file is zeros. */
+const Leftover = Change.extend({
+  contents: z.object({ size: whole, parts: z.array(z.tuple([whole, whole, whole])) }).optional(),
+});
+type Leftover = z.infer<typeof Leftover>;
+
+/** A change with a file's contents: in memory, or at a path. */
+export type Packed = Change & { data?: Buffer; from?: PathLike };
+
+export function writeLeftovers(path: string, changes: Iterable<Packed>): void {
+  const fd = openSync(path, 'w', 0o600), list: Leftover[] = [];
+  let written = 0;
+  try {
+    for (const { data, from, ...change } of changes) {
+      const contents: Leftover['contents'] = { size: 0, parts: [] };
+      const add = (chunk: Buffer): void => {
+        if (!chunk.equals(ZEROS.subarray(0, chunk.length))) {
+          writeFileSync(fd, chunk);
+          contents.parts.push([contents.size, written, chunk.length]);
+          written += chunk.length;
+        }
+        contents.size += chunk.length;
+      };
+      if (data) add(data);
+      else if (from) eachChunk(from, add);
+      list.push(data || from ? { ...change, contents } : change);
+    }
+    const text = Buffer.from(JSON.stringify(list)), length = Buffer.alloc(LENGTH_BYTES);
+    length.writeUIntBE(text.length, 0, LENGTH_BYTES);
+    writeFileSync(fd, Buffer.concat([text, length]));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function withFile<T>(path: PathLike, flags: string, work: (fd: number) => T): T {
+  const fd = openSync(path, flags);
+  try {
+    return work(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function readAt(fd: number, position: number, length: number): Buffer {
+  const data = Buffer.alloc(length);
+  readSync(fd, data, 0, length, position);
+  return data;
+}
+
+/** A file among them has `write`, which makes it at the path that it is given. */
+export function readLeftovers(path: string): (Change & { write?(target: PathLike): void })[] {
+  const text = withFile(path, 'r', (fd) => {
+    const end = fstatSync(fd).size - LENGTH_BYTES, length = readAt(fd, end, LENGTH_BYTES).readUIntBE(0, LENGTH_BYTES);
+    return readAt(fd, end - length, length).toString();
+  });
+  return conform(z.array(Leftover), tryJson(text), () => path).map(({ contents, ...change }) => {
+    if (!contents) return change;
+    const copy = (from: number, to: number): void => {
+      for (const [place, position, length] of contents.parts) {
+        writeSync(to, readAt(from, position, length), 0, length, place);
+      }
+      ftruncateSync(to, contents.size);
+    };
+    return {
+      ...change,
+      write: (target) => withFile(path, 'r', (from) => withFile(target, 'w', (to) => copy(from, to))),
+    };
+  });
+}

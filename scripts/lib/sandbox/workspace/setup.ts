@@ -1,0 +1,119 @@
+// Runs a study's `setup` with the network, and keeps what it adds to the workspace and to the home for later trials.
+import { randomUUID } from 'node:crypto';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import process from 'node:process';
+import pLimit from 'p-limit';
+import which from 'which';
+import { badInput } from '../../errors.ts';
+import type { Host } from '../../host/host.ts';
+import { withLock } from '../../host/lock.ts';
+import { explain } from '../../host/process.ts';
+import { cacheDir } from '../../host/programs.ts';
+import { canonical, sha256 } from '../../records/canonical.ts';
+import { foldersOf } from '../../records/changes.ts';
+import { studyFilesIn } from '../../records/command-words.ts';
+import { entriesUnder, linkIn, namesIn, readPlain, statIn, under } from './files.ts';
+import { hasInputs, type Inputs, watchReads } from './setup-inputs.ts';
+import { runSetup, SETUP_SECONDS, setupPlaces } from './setup-process.ts';
+import { copyTree, isSameEntry, removeTree } from './trees.ts';
+
+/** What one run of `setup` left. */
+export interface Installed {
+  /** The folders that hold its additions. */
+  workspace: string;
+  home: string;
+  /** How it spelled those two, and the files in each that hold such a path, as a virtual environment's scripts do. */
+  spelled: { workspace: string; home: string };
+  holdPaths: { workspace: string[]; home: string[] };
+  /** The outermost paths that it added, and the starting files that it changed. */
+  added: string[];
+  changed: string[];
+}
+
+type Manifest = Omit<Installed, 'workspace' | 'home'> & { inputs: Inputs };
+
+const oneAtATime = pLimit(1);
+
+/** Besides the files that it reads, its result depends on the command and on the toolchains of this machine. */
+function cacheFor(host: Host): string {
+  const { repo, isolation, clock, pins } = host.design, setup = repo!.setup!;
+  const toolchains = ['node', 'python3'].map((name) => {
+    const path = which.sync(name, { nothrow: true });
+    return path && [fs.realpathSync(path), fs.statSync(path).mtimeMs];
+  });
+  const scripts = studyFilesIn(setup).map((name) => pins.code[name]);
+  const key = canonical([host.repo, setup, scripts, toolchains, isolation, clock ?? null, process.arch]);
+  return join(cacheDir(), 'setups', sha256(key).slice(0, 24));
+}
+
+function find(cache: string, source: string): Installed | undefined {
+  for (const name of fs.existsSync(cache) ? fs.readdirSync(cache).sort() : []) {
+    const text = readPlain(cache, `${name}/manifest.json`),
+      manifest: Manifest | undefined = text && JSON.parse(`${text}`);
+    if (manifest && hasInputs(source, manifest.inputs)) {
+      return { ...manifest, workspace: join(cache, name, 'workspace'), home: join(cache, name, 'home') };
+    }
+  }
+}
+
+/** Takes the starting files out of the folder that `setup` ran in, unless it changed them. */
+async function keepAdditions(source: string, workspace: string): Promise<Pick<Installed, 'added' | 'changed'>> {
+  await removeTree(join(workspace, '.git'));
+  const changed: string[] = [], added: string[] = [];
+  const newIn = (folder: string): string[] =>
+    namesIn(workspace, folder).map((name) => join(folder, name)).filter((path) => !statIn(source, path));
+  for (const [path, before] of entriesUnder(source)) {
+    const after = statIn(workspace, path);
+    if (!after || !foldersOf(path).every((folder) => statIn(workspace, folder)?.isDirectory())) continue;
+    if (before.isDirectory() && after.isDirectory()) {
+      added.push(...newIn(path));
+      if (!namesIn(workspace, path).length) fs.rmdirSync(under(workspace, path));
+    } else if (isSameEntry(source, workspace, path)) fs.unlinkSync(under(workspace, path));
+    else changed.push(path);
+  }
+  return { added: [...newIn(''), ...added], changed };
+}
+
+function filesHolding(root: string, texts: string[]): string[] {
+  return [...entriesUnder(root)].filter(([path, stat]) => {
+    const data = stat.isSymbolicLink()
+      ? linkIn(root, path)
+      : stat.isFile() && stat.size < 2 ** 20 && fs.readFileSync(under(root, path));
+    return data && texts.some((text) => data.includes(text)) && !data.includes('\0');
+  }).map(([path]) => path);
+}
+
+async function install(host: Host, source: string, dir: string, label: string): Promise<void> {
+  const [workspace, home] = ['workspace', 'home'].map((name) => join(dir, name));
+  fs.mkdirSync(home, { recursive: true });
+  await copyTree(source, workspace);
+  const readInputs = watchReads(source, workspace), finished = await runSetup(host, dir);
+  if (finished.exit !== 0) {
+    throw badInput(`\`setup\` failed for ${label}: it ${host.mask(explain(finished))}`);
+  }
+  const inputs = readInputs(), additions = await keepAdditions(source, workspace), spelled = setupPlaces(host, dir);
+  const paths = [spelled.workspace, spelled.home];
+  const holdPaths = { workspace: filesHolding(workspace, paths), home: filesHolding(home, paths) };
+  const manifest: Manifest = { inputs, spelled, holdPaths, ...additions };
+  // A folder counts only once it has its manifest.
+  fs.writeFileSync(join(dir, 'manifest.draft'), JSON.stringify(manifest));
+  fs.renameSync(join(dir, 'manifest.draft'), join(dir, 'manifest.json'));
+}
+
+/** What `setup` adds to these starting files. It is run unless an earlier result holds for them. */
+export async function installedFor(host: Host, source: string, label: string): Promise<Installed> {
+  const cache = cacheFor(host);
+  const installOnce = async (): Promise<Installed> => {
+    const found = find(cache, source);
+    if (found) return found;
+    fs.mkdirSync(cache, { recursive: true });
+    const unfinished = fs.readdirSync(cache).filter((name) => !fs.existsSync(join(cache, name, 'manifest.json')));
+    for (const name of unfinished) await removeTree(join(cache, name));
+    host.say(`Running \`setup\` for ${label}.`);
+    await install(host, source, join(cache, `${Date.now()}-${randomUUID().slice(0, 8)}`), label);
+    return find(cache, source)!;
+  };
+  return find(cache, source) ??
+    await oneAtATime(() => withLock(`${cache}.lock`, cache, installOnce, SETUP_SECONDS * 1000));
+}
