@@ -10,6 +10,7 @@ import { buildDom } from './dom.ts';
 import { notices } from './notices.ts';
 
 const scripts = fileURLToPath(new URL('..', import.meta.url));
+const yaml = join(scripts, '../node_modules/yaml/browser');
 const outdir = process.argv[2] ?? join(scripts, '..', 'dist');
 
 const sourcesIn = (dir: string): string[] =>
@@ -59,7 +60,7 @@ const { metafile } = await build({
   external: ['playwright-core', 'bullmq', 'ioredis', '@anthropic-ai/sandbox-runtime'],
   plugins: [partsApart, builtinsOnDemand],
   // These two read debug switches from the environment, for which Deno would have to ask.
-  alias: { yaml: join(scripts, '../node_modules/yaml/browser/index.js') },
+  alias: { yaml: join(yaml, 'index.js'), 'yaml/util': join(yaml, 'dist/util.js') },
   define: { 'process.env._ISEXE_TEST_PLATFORM_': '""' },
   // Bundled CommonJS packages ask for Node's own modules with `require`.
   banner: { js: 'const require = (name) => process.getBuiltinModule(name);' },
