@@ -27,6 +27,14 @@ net.createServer({ allowHalfOpen: true }, (near) => {
   require('node:child_process').spawn(program, args, { stdio: 'inherit' }).on('exit', (code) => process.exit(code ?? 137));
 });`;
 
+/**
+ * Node gives a child sockets, which cannot be opened again as /dev/stdin or /dev/stderr, so these are a file and pipes.
+ * The readers leave the process group, which is ended before they may have passed everything on.
+ */
+const START = `cat >stdin; [ -p stdout ] || mkfifo stdout stderr || exit
+setsid cat stdout & setsid cat stderr >&2 &
+exec "$@" >stdout 2>stderr <stdin 3>info`;
+
 /** Outer folders come first, so that each mount or mask covers only what is below it. */
 function mounts(policy: MountPolicy): string[] {
   const masked = policy.hidden.filter((folder) => policy.shows(dirname(folder)));
@@ -91,7 +99,7 @@ export function bubblewrap(program: string, policy: MountPolicy, kit: ProgramMou
       const bridge = existsSync(join(dir, 'relay'))
         ? ['--ro-bind', join(dir, 'relay'), SOCKET, '--', ...runtime, `${INSIDE.kit}/bridge.cjs`]
         : ['--'];
-      const start = ['/bin/sh', '-c', 'exec "$@" 3>info', 'sh', program, '--info-fd', '3'];
+      const start = ['/bin/sh', '-c', START, 'sh', program, '--info-fd', '3'];
       const finished = await runProcess([...start, ...fixed, ...own, ...bridge, ...argv], { ...launch, cwd: dir });
       await emptied(join(dir, 'info'));
       return finished;

@@ -7,12 +7,23 @@ import { Relay } from '../../sandbox/relay.ts';
 import type { ChecksSettings } from './settings.ts';
 
 const VARIABLE = /(OPENAI|ANTHROPIC)_BASE_URL/;
+const MODEL_ADDRESS = /\/chat\/completions|\/v1\/(messages|responses)|api\.(openai|anthropic)\.com/;
+const UNREACHED =
+  /ECONNREFUSED|ENETUNREACH|EAI_AGAIN|ENOTFOUND|Connection refused|name resolution|Could not (resolve|connect)/;
 
-/** Whether the command, its scripts or the study's own hidden files look for a model's address. */
-function asksForModel(command: string[], { design: { trees, pins }, blobs }: Host, { key }: Case): boolean {
+/** The command, its scripts and the study's own hidden files for a case. */
+export function textsOfChecks(command: string[], { design: { trees, pins }, blobs }: Host, { key }: Case): string[] {
   const { check } = keyTrees(key), hidden = Object.values(check ? trees[check] : {}).map(({ sha256 }) => sha256);
   const files = [...hidden, ...studyFilesIn(command).flatMap((name) => pins.code[name] ?? [])];
-  return [...command, ...files.map(blobs.text)].some((text) => VARIABLE.test(text));
+  return [...command, ...files.map(blobs.text)];
+}
+
+/** Why checks that printed `output` can pass for nobody, if they call a model at an address of their own. */
+export function unreachedModel(texts: string[], output: string): string | undefined {
+  if (!UNREACHED.test(output) || texts.some((text) => VARIABLE.test(text))) return undefined;
+  if (!texts.some((text) => MODEL_ADDRESS.test(text))) return undefined;
+  return 'the checks call a model at an address that the sandbox cannot reach; ' +
+    "give that address as the grader's `baseUrl`, and have the checks use OPENAI_BASE_URL or ANTHROPIC_BASE_URL";
 }
 
 /** The model is the grader's own. Without one, checks that ask for a model get the first arm's, in every arm. */
@@ -29,7 +40,8 @@ export function relayFor(
       prices,
     }
     : { url: agent.workspace?.endpoint, keyVariable: agent.keyVariable, prices: prices ?? first.prices };
-  if (!model.url || !(baseUrl || asksForModel(command, host, kase))) return undefined;
+  const asksForModel = baseUrl || textsOfChecks(command, host, kase).some((text) => VARIABLE.test(text));
+  if (!model.url || !asksForModel) return undefined;
   const endpoint = { url: model.url, key: model.keyVariable && requireKey(model.keyVariable) };
   return new Relay({ endpoint, hosts: [], prices: model.prices, mask: host.mask, affords: () => true });
 }

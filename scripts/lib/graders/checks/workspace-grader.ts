@@ -10,6 +10,7 @@ import { count, quoted, some } from '../../words.ts';
 import { GUARD_COMPLAINT } from '../runners/exit-guard.ts';
 import type { Answer, Calibrations, CaseTrial, Graded, Grader } from '../types.ts';
 import { Calibration, type ChecksReader, neverEnded, outputOf, outsideFailure, startFailure } from './calibration.ts';
+import { textsOfChecks, unreachedModel } from './check-relay.ts';
 import { type CheckRun, CheckRunner } from './check-runner.ts';
 import { hasReference } from './key-edits.ts';
 import type { ChecksSettings } from './settings.ts';
@@ -64,9 +65,8 @@ export class WorkspaceGrader implements Required<Grader> {
     this.#inTurn(() => this.#runner.run(...given));
 
   /** Without a reference, a file that the study's own checks mention may be what the task is about. */
-  #mentionedIn({ key }: Case): string[] {
-    const { design: { trees }, blobs } = this.#host, { check } = keyTrees(key);
-    const texts = Object.values(check ? trees[check] : {}).map(({ sha256 }) => blobs.text(sha256));
+  #mentionedIn(kase: Case): string[] {
+    const texts = textsOfChecks([], this.#host, kase);
     return [...new Set(texts.flatMap((text) => text.match(/[\w./-]*\.(json|toml|cfg|ini|py|[cm]?[jt]s)\b/g) ?? []))]
       .map((path) => path.replace(/^(\.\.?\/)+/, ''));
   }
@@ -81,7 +81,8 @@ export class WorkspaceGrader implements Required<Grader> {
       return { ...BLANK, fault: `${unstarted}; ${next}`, isSetupFault: true };
     }
     const stuck = references.find(neverEnded);
-    const fault = references.map(outsideFailure).find(Boolean) ??
+    const unreached = unreachedModel(textsOfChecks(this.#command, this.#host, kase), outputOf(runs[0]));
+    const fault = (runs[0].exit ? unreached : undefined) ?? references.map(outsideFailure).find(Boolean) ??
       (stuck && `on the reference, the checks ${stuck.ending}`);
     if (fault) return { ...BLANK, fault };
     const noProof = neverEnded(untouched) ? `the checks ${untouched.ending}` : outsideFailure(untouched);
