@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { badInput } from '../../errors.ts';
 import type { Host } from '../../host/host.ts';
 import { conform } from '../../records/parse.ts';
-import { type Case, isWorkspaceTask, keyTrees, type Plan, supports } from '../../records/plan.ts';
+import { type Case, isWorkspaceTask, type Plan, supports } from '../../records/plan.ts';
 import { addSpend, type Spend } from '../../records/spend.ts';
 import { count, quoted, some } from '../../words.ts';
 import { GUARD_COMPLAINT } from '../runners/exit-guard.ts';
