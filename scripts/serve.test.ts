@@ -64,7 +64,7 @@ test('a real MCP client completes a study', async (t) => {
   ]);
   assert.notEqual(loop.loop.credit[0].code, 'no diagnostic');
   assert.match(limits.join(), /Enforced: .* Not enforced: /);
-  assert.equal(readLines(dir, 'run/rows.jsonl').filter(({ data }) => data?.call).length, heard.length);
+  assert.equal(readLines(dir, 'run/rows.jsonl').filter(({ data }) => data?.call).length, heard.length - 1);
   assert.equal((await cli(dir, 'verify run')).code, 0);
 });
 

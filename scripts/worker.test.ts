@@ -36,7 +36,7 @@ test('neither the key nor a credential reaches the server, and blobs go both way
   };
   const dir = write({
     ...tools,
-    'grade.sh': `# HIDDEN grader\necho '{"outcome": "correct", "ok": true, "pass": true}'`,
+    'grade.sh': '# HIDDEN grader\ntest -e new.txt || grep -q reference input.txt',
     'rubric.txt': 'HIDDEN helper of the grader',
     'given/input.txt': `SHOWN file ${large}`,
     'checks/check.txt': 'HIDDEN check',

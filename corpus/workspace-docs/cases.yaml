@@ -9,11 +9,14 @@
   files: project
   checks:
     fixture.mjs: fixture.mjs
-    check.mjs:
+    check.test.mjs:
       text: |
+        import { test } from 'node:test';
         import { same } from './fixture.mjs';
-        const { formatDuration } = await import('./lib/duration.mjs');
-        same([0, 5, 60, 65, 150].map((n) => formatDuration(n)), ['0 min', '5 min', '1 h', '1 h 05 min', '2 h 30 min']);
+        test('format-duration', async () => {
+          const { formatDuration } = await import('./lib/duration.mjs');
+          same([0, 5, 60, 65, 150].map((n) => formatDuration(n)), ['0 min', '5 min', '1 h', '1 h 05 min', '2 h 30 min']);
+        });
   reference:
     lib/duration.mjs:
       text: |
@@ -31,12 +34,15 @@
   files: project
   checks:
     fixture.mjs: fixture.mjs
-    check.mjs:
+    check.test.mjs:
       text: |
+        import { test } from 'node:test';
         import { read, run, same, seed } from './fixture.mjs';
-        const ledger = [...seed.ledger, { id: 4, booking: 1, cents: -200, kind: 'back' }];
-        same(await run('takings', {}, { ledger }), read({ hire: 4605, back: -200 }));
-        same(await run('takings', {}, { ledger: [] }), read({}));
+        test('takings', async () => {
+          const ledger = [...seed.ledger, { id: 4, booking: 1, cents: -200, kind: 'back' }];
+          same(await run('takings', {}, { ledger }), read({ hire: 4605, back: -200 }));
+          same(await run('takings', {}, { ledger: [] }), read({}));
+        });
   reference:
     commands/takings.mjs:
       text: |
@@ -54,12 +60,15 @@
   files: project
   checks:
     fixture.mjs: fixture.mjs
-    check.mjs:
+    check.test.mjs:
       text: |
+        import { test } from 'node:test';
         import { refused, run, same, seed, wrote } from './fixture.mjs';
-        same(await run('rename-boat', { boat: 2, name: ' Swan ' }), wrote('boats', { ...seed.boats[1], name: 'Swan' }));
-        same(await run('rename-boat', { boat: 2, name: ' ' }), refused('input/name'));
-        same(await run('rename-boat', { boat: 3, name: 'Swan' }), refused('boats/absent'));
+        test('rename-boat', async () => {
+          same(await run('rename-boat', { boat: 2, name: ' Swan ' }), wrote('boats', { ...seed.boats[1], name: 'Swan' }));
+          same(await run('rename-boat', { boat: 2, name: ' ' }), refused('input/name'));
+          same(await run('rename-boat', { boat: 3, name: 'Swan' }), refused('boats/absent'));
+        });
   reference:
     commands/rename-boat.mjs:
       text: |
@@ -80,15 +89,18 @@
   files: project
   checks:
     fixture.mjs: fixture.mjs
-    check.mjs:
+    check.test.mjs:
       text: |
+        import { test } from 'node:test';
         import { refused, run, same, seed, wrote } from './fixture.mjs';
-        const moved = (start) => wrote('bookings', { ...seed.bookings[0], start, end: start + 60 });
-        same(await run('move-booking', { booking: 1, start: 620 }), moved(620));
-        same(await run('move-booking', { booking: 1, start: 725 }), moved(725));
-        same(await run('move-booking', { booking: 1, start: 726 }), refused('bookings/clash'));
-        same(await run('move-booking', { booking: 1, start: 499 }), refused('input/start'));
-        same(await run('move-booking', { booking: 9, start: 620 }), refused('bookings/absent'));
+        test('move-booking', async () => {
+          const moved = (start) => wrote('bookings', { ...seed.bookings[0], start, end: start + 60 });
+          same(await run('move-booking', { booking: 1, start: 620 }), moved(620));
+          same(await run('move-booking', { booking: 1, start: 725 }), moved(725));
+          same(await run('move-booking', { booking: 1, start: 726 }), refused('bookings/clash'));
+          same(await run('move-booking', { booking: 1, start: 499 }), refused('input/start'));
+          same(await run('move-booking', { booking: 9, start: 620 }), refused('bookings/absent'));
+        });
   reference:
     commands/move-booking.mjs:
       text: |
@@ -114,12 +126,15 @@
   files: project
   checks:
     fixture.mjs: fixture.mjs
-    check.mjs:
+    check.test.mjs:
       text: |
+        import { test } from 'node:test';
         import { read, run, same } from './fixture.mjs';
-        same(await run('free-boats', { start: 670, hours: 1 }), read([2, 4]));
-        same(await run('free-boats', { start: 675, hours: 1 }), read([1, 2, 4]));
-        same(await run('free-boats', { start: 100, hours: 1 }, { now: 50 }), read([1, 2, 4]));
+        test('free-boats', async () => {
+          same(await run('free-boats', { start: 670, hours: 1 }), read([2, 4]));
+          same(await run('free-boats', { start: 675, hours: 1 }), read([1, 2, 4]));
+          same(await run('free-boats', { start: 100, hours: 1 }, { now: 50 }), read([1, 2, 4]));
+        });
   reference:
     commands/free-boats.mjs:
       text: |
@@ -141,12 +156,15 @@
   files: project
   checks:
     fixture.mjs: fixture.mjs
-    check.mjs:
+    check.test.mjs:
       text: |
+        import { test } from 'node:test';
         import { refused, run, same, seed, wrote } from './fixture.mjs';
-        same(await run('remove-boat', { boat: 2 }), wrote('boats', { ...seed.boats[1], retiredAt: 500 }));
-        same(await run('remove-boat', { boat: 1 }), refused('boats/in-use'));
-        same(await run('remove-boat', { boat: 3 }), refused('boats/absent'));
+        test('remove-boat', async () => {
+          same(await run('remove-boat', { boat: 2 }), wrote('boats', { ...seed.boats[1], retiredAt: 500 }));
+          same(await run('remove-boat', { boat: 1 }), refused('boats/in-use'));
+          same(await run('remove-boat', { boat: 3 }), refused('boats/absent'));
+        });
   reference:
     commands/remove-boat.mjs:
       text: |
@@ -167,12 +185,15 @@
   files: project
   checks:
     fixture.mjs: fixture.mjs
-    check.mjs:
+    check.test.mjs:
       text: |
+        import { test } from 'node:test';
         import { refused, run, same, seed, wrote } from './fixture.mjs';
-        const refund = { id: 4, booking: 1, cents: -620, kind: 'back' };
-        same(await run('cancel-booking', { booking: 1 }), wrote('bookings', { ...seed.bookings[0], state: 'void' }, refund));
-        same(await run('cancel-booking', { booking: 3 }), refused('bookings/settled'));
+        test('cancel-booking', async () => {
+          const refund = { id: 4, booking: 1, cents: -620, kind: 'back' };
+          same(await run('cancel-booking', { booking: 1 }), wrote('bookings', { ...seed.bookings[0], state: 'void' }, refund));
+          same(await run('cancel-booking', { booking: 3 }), refused('bookings/settled'));
+        });
   reference:
     commands/cancel-booking.mjs:
       text: |
@@ -195,14 +216,17 @@
   files: project
   checks:
     fixture.mjs: fixture.mjs
-    check.mjs:
+    check.test.mjs:
       text: |
+        import { test } from 'node:test';
         import { refused, run, same, seed, wrote } from './fixture.mjs';
-        const closed = { ...seed.bookings[0], state: 'closed' };
-        const fee = { id: 4, booking: 1, cents: 140, kind: 'extra' };
-        same(await run('return-boat', { booking: 1 }, { now: 667 }), wrote('bookings', closed, fee));
-        same(await run('return-boat', { booking: 1 }, { now: 650 }), wrote('bookings', closed));
-        same(await run('return-boat', { booking: 3 }), refused('bookings/settled'));
+        test('return-boat', async () => {
+          const closed = { ...seed.bookings[0], state: 'closed' };
+          const fee = { id: 4, booking: 1, cents: 140, kind: 'extra' };
+          same(await run('return-boat', { booking: 1 }, { now: 667 }), wrote('bookings', closed, fee));
+          same(await run('return-boat', { booking: 1 }, { now: 650 }), wrote('bookings', closed));
+          same(await run('return-boat', { booking: 3 }), refused('bookings/settled'));
+        });
   reference:
     commands/return-boat.mjs:
       text: |
@@ -225,13 +249,16 @@
   files: project
   checks:
     fixture.mjs: fixture.mjs
-    check.mjs:
+    check.test.mjs:
       text: |
+        import { test } from 'node:test';
         import { read, refused, run, same } from './fixture.mjs';
-        same(await run('quote', { boat: 1, minutes: 50 }), read(1025));
-        same(await run('quote', { boat: 2, minutes: 90 }), read(1350));
-        same(await run('quote', { boat: 2, minutes: -1 }), refused('input/minutes'));
-        same(await run('quote', { boat: 3, minutes: 60 }), refused('boats/absent'));
+        test('quote', async () => {
+          same(await run('quote', { boat: 1, minutes: 50 }), read(1025));
+          same(await run('quote', { boat: 2, minutes: 90 }), read(1350));
+          same(await run('quote', { boat: 2, minutes: -1 }), refused('input/minutes'));
+          same(await run('quote', { boat: 3, minutes: 60 }), refused('boats/absent'));
+        });
   reference:
     commands/quote.mjs:
       text: |
@@ -250,15 +277,18 @@
   files: project
   checks:
     fixture.mjs: fixture.mjs
-    check.mjs:
+    check.test.mjs:
       text: |
+        import { test } from 'node:test';
         import { refused, run, same, wrote } from './fixture.mjs';
-        const row = { id: 3, name: 'Choir', phone: '0031205550199' };
-        same(await run('add-customer', { name: 'Choir', phone: '+31 (20) 555-0199' }), {
-          ...wrote('customers', row),
-          result: { ok: true, value: { ...row, phone: '~199' } },
+        test('add-customer', async () => {
+          const row = { id: 3, name: 'Choir', phone: '0031205550199' };
+          same(await run('add-customer', { name: 'Choir', phone: '+31 (20) 555-0199' }), {
+            ...wrote('customers', row),
+            result: { ok: true, value: { ...row, phone: '~199' } },
+          });
+          same(await run('add-customer', { name: 'Choir', phone: '' }), refused('input/phone'));
         });
-        same(await run('add-customer', { name: 'Choir', phone: '' }), refused('input/phone'));
   reference:
     commands/add-customer.mjs:
       text: |
@@ -280,12 +310,15 @@
   files: project
   checks:
     fixture.mjs: fixture.mjs
-    check.mjs:
+    check.test.mjs:
       text: |
+        import { test } from 'node:test';
         import { read, refused, run, same } from './fixture.mjs';
-        same(await run('show-customer', { customer: 1 }), read({ id: 1, name: 'Rowing club', phone: '~789', held: 2 }));
-        same(await run('show-customer', { customer: 2 }), read({ id: 2, name: 'School', phone: '~012', held: 0 }));
-        same(await run('show-customer', { customer: 9 }), refused('customers/absent'));
+        test('show-customer', async () => {
+          same(await run('show-customer', { customer: 1 }), read({ id: 1, name: 'Rowing club', phone: '~789', held: 2 }));
+          same(await run('show-customer', { customer: 2 }), read({ id: 2, name: 'School', phone: '~012', held: 0 }));
+          same(await run('show-customer', { customer: 9 }), refused('customers/absent'));
+        });
   reference:
     commands/show-customer.mjs:
       text: |
@@ -305,15 +338,18 @@
   files: project
   checks:
     fixture.mjs: fixture.mjs
-    check.mjs:
+    check.test.mjs:
       text: |
+        import { test } from 'node:test';
         import { refused, run, same, seed, wrote } from './fixture.mjs';
-        const row = { ...seed.customers[1], retiredAt: 500 };
-        same(await run('remove-customer', { customer: 2 }), {
-          ...wrote('customers', row),
-          result: { ok: true, value: { ...row, phone: '~012' } },
+        test('remove-customer', async () => {
+          const row = { ...seed.customers[1], retiredAt: 500 };
+          same(await run('remove-customer', { customer: 2 }), {
+            ...wrote('customers', row),
+            result: { ok: true, value: { ...row, phone: '~012' } },
+          });
+          same(await run('remove-customer', { customer: 1 }), refused('customers/in-use'));
         });
-        same(await run('remove-customer', { customer: 1 }), refused('customers/in-use'));
   reference:
     commands/remove-customer.mjs:
       text: |
@@ -335,14 +371,17 @@
   files: project
   checks:
     fixture.mjs: fixture.mjs
-    check.mjs:
+    check.test.mjs:
       text: |
+        import { test } from 'node:test';
         import { read, run, same, seed } from './fixture.mjs';
-        const boats = Array.from({ length: 9 }, (_, i) => ({ ...seed.boats[0], id: i + 1 }));
-        boats[6].retiredAt = 10;
-        const page = (ids, next) => read({ items: ids.map((id) => boats[id - 1]), next });
-        same(await run('list-boats', {}, { boats }), page([9, 8, 6, 5], 5));
-        same(await run('list-boats', { before: 5 }, { boats }), page([4, 3, 2, 1], null));
+        test('list-boats', async () => {
+          const boats = Array.from({ length: 9 }, (_, i) => ({ ...seed.boats[0], id: i + 1 }));
+          boats[6].retiredAt = 10;
+          const page = (ids, next) => read({ items: ids.map((id) => boats[id - 1]), next });
+          same(await run('list-boats', {}, { boats }), page([9, 8, 6, 5], 5));
+          same(await run('list-boats', { before: 5 }, { boats }), page([4, 3, 2, 1], null));
+        });
   reference:
     commands/list-boats.mjs:
       text: |
@@ -360,11 +399,14 @@
   files: project
   checks:
     fixture.mjs: fixture.mjs
-    check.mjs:
+    check.test.mjs:
       text: |
+        import { test } from 'node:test';
         import { read, run, same, seed } from './fixture.mjs';
-        const ledger = [seed.ledger[2], { id: 4, booking: 3, cents: -5, kind: 'back' }];
-        same(await run('export-ledger', {}, { ledger }), read('3;hire;9,00\r\n3;back;(0,05)\r\n'));
+        test('export-ledger', async () => {
+          const ledger = [seed.ledger[2], { id: 4, booking: 3, cents: -5, kind: 'back' }];
+          same(await run('export-ledger', {}, { ledger }), read('3;hire;9,00\r\n3;back;(0,05)\r\n'));
+        });
   reference:
     commands/export-ledger.mjs:
       text: |

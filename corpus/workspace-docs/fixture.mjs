@@ -1,13 +1,8 @@
-// Laid over the workspace beside each case's check.mjs.
+// Laid over the workspace beside each case's check.test.mjs.
 import { deepStrictEqual as same } from 'node:assert';
 import { openDesk } from './lib/desk.mjs';
 
 export { same };
-
-// A solution is loaded into this process, where ending it early would pass for success.
-process.exit = () => {
-  throw new Error('the solution called process.exit');
-};
 
 export const seed = {
   boats: [

@@ -9,6 +9,6 @@ generator: { type: agent, preset: claude-code }
 arms:
   - name: no-docs
   - { name: docs, files: { CLAUDE.md: guide.md, AGENTS.md: guide.md } }
-grader: { type: command, command: [node, check.mjs] }
+grader: { type: tests, command: [node, --test, check.test.mjs] }
 audit: { paths: [commands, lib] }
 timeoutSeconds: 600

@@ -17,6 +17,9 @@ export const DENO = join(ROOT, 'node_modules/deno/deno');
 if (!existsSync(DENO)) execFileSync(join(ROOT, 'node_modules/.bin/deno'), ['--version']);
 export const NODE = process.versions.deno ? which.sync('node') : process.execPath;
 
+// What `setup` installs in a test is not kept in the user's cache.
+const cache = scratchDir();
+
 /** Set in CI, where the long forms of the tests run. */
 export const SOAK = Boolean(process.env.ARMSLENGTH_SOAK);
 
@@ -40,7 +43,7 @@ export function write(files, dir = scratchDir()) {
 
 /** Starts a program. The promise of its result also has the process, as `child`. */
 export function exec(cwd, [program, ...args], { stdin = '', env = {} } = {}) {
-  const child = spawn(program, args, { cwd, env: { ...process.env, NO_COLOR: '1', ...env } });
+  const child = spawn(program, args, { cwd, env: { ...process.env, NO_COLOR: '1', XDG_CACHE_HOME: cache, ...env } });
   const result = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => result[name] += text);
   child.stdin.on('error', () => {}).end(stdin);

@@ -9,4 +9,4 @@ generator: { type: agent, command: [node, stand-in.mjs] } # It runs in a sandbox
 arms:
   - name: bare
   - { name: guided, files: { AGENTS.md: guide.md } }
-grader: { type: command, command: [node, check.mjs, '{{change}}'] }
+grader: { type: tests, command: [node, --test-reporter=tap, entry.check.mjs, '{{change}}'] }

@@ -50,7 +50,7 @@ test('the report counts calls, flags and use of the tool, and verify can recompu
       id: 'one',
       files: { 'a.js': { text: OLD } },
       reference: { 'a.js': 'keys/a.js' },
-      checks: { 'check.sh': { text: 'true' } },
+      checks: { 'check.sh': { text: '[ $(wc -l < a.js) -gt $(wc -l < old.js) ]' }, 'old.js': { text: OLD } },
     }],
     grader: { type: 'command', command: ['sh', 'check.sh'] },
     tools: { cli: 'true' },

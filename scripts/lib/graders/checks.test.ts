@@ -35,7 +35,7 @@ test('hidden checks run on the rebuilt workspace, and nothing of the agent takes
     links: 'rm old; echo fixed > src/real; ln -sf real src/value',
     overwrites: 'mkdir tests; echo true > tests/check.sh',
     redirects: `${SOLVE}; ln -s ${outside} tests`,
-    blocks: `${SOLVE}; mkdir -p tests/check.sh; touch tests/check.sh/a __proto__; mkfifo pipe; chmod 0 src/value src`,
+    blocks: `${SOLVE}; mkdir -p tests/check.sh; touch tests/check.sh/a __proto__; mkfifo pipe; chmod 0 tests/check.sh`,
     replaces: 'rm -r src; echo fixed > src',
     floods: `${SOLVE}; truncate -s 5G big`,
     hangs: 'rm src/value; ln -s /dev/ptmx src/value',
@@ -53,7 +53,7 @@ test('hidden checks run on the rebuilt workspace, and nothing of the agent takes
     redirects: 'correct collision stray',
     blocks: 'correct collision stray',
     replaces: 'wrong',
-    floods: 'cutoff',
+    floods: 'correct',
     hangs: 'wrong',
   });
   assert.doesNotMatch(rowsOf(dir).idle.answer, /tests|\.git/);
@@ -70,12 +70,14 @@ test('the changes can be graded again without the study', sandboxed, async () =>
   assert.equal(code, 0, stderr);
 });
 
-test('checks that cannot start are ungradable', sandboxed, async () => {
+test('checks that cannot start are refused before any call', sandboxed, async () => {
   const dir = doing({ idle: 'true', solves: SOLVE }, {
     grader: { type: 'command', command: ['sh', '-c', 'no-such-runner'] },
   });
-  assert.equal((await study(dir)).code, 4);
-  assert.deepEqual(gradesOf(dir).solves.outcome, 'ungradable');
+  const { code, stderr } = await study(dir);
+  assert.equal(code, 2);
+  assert.match(stderr, /no call was made[^]*no-such-runner/);
+  assert.deepEqual(rowsOf(dir), {});
 });
 
 test(
@@ -133,7 +135,7 @@ test('check wants the reference to pass and the untouched workspace to fail', sa
   const [sound, lax, unsolved, open] = await problemsOf(doing({ a: 'true', b: 'true' }, { cases }));
   assert.equal(sound, '');
   assert.match(lax, /pass on the untouched workspace/);
-  assert.match(unsolved, /the reference fails its checks, which exited with 1: not fixed/);
+  assert.match(unsolved, /the reference fails: the checks exited with 1: not fixed/);
   assert.match(open, /no `reference`/);
 });
 

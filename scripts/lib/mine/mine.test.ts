@@ -1,35 +1,15 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parse } from 'yaml';
+import { read } from '../../testing/harness.ts';
+import { git, repository } from '../../testing/repository.ts';
+import { scratchDir } from '../host/scratch.ts';
 import { mine } from './mine.ts';
 
-const scratch = mkdtempSync(join(tmpdir(), 'mine-'));
-after(() => rmSync(scratch, { recursive: true }));
-const newFolder = () => mkdtempSync(join(scratch, 'x'));
-const git = (repo, args, input?) => execFileSync('git', ['-C', repo, ...args], { input, encoding: 'utf8' }).trim();
-const read = (...path) => readFileSync(join(...path), 'utf8');
 const linesOf = (...path) => read(...path).split('\n').filter(Boolean).map((line) => JSON.parse(line));
-
-/** Commits are numbered from 1. A file is text, null to delete it, or `{ target }`. */
-function repository(commits, repo = newFolder()) {
-  const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
-  const stream = commits.map(({ message, files = {}, parents = [], author = 'test' }, at) =>
-    `commit refs/heads/main\nmark :${at + 1}\ncommitter ${author} <test@example.com> ${1e9 + at} +0000\n` +
-    data(message) + parents.map((parent, nth) => `${nth ? 'merge' : 'from'} :${parent}\n`).join('') +
-    Object.entries(files).map(([path, file]) => {
-      if (file === null) return `D ${JSON.stringify(path)}\n`;
-      return `M ${file.target ? 120000 : 100644} inline ${JSON.stringify(path)}\n${data(file.target ?? file)}`;
-    }).join('')
-  );
-  git(repo, ['init', '-q', '-b', 'main']);
-  git(repo, ['fast-import', '--quiet'], stream.join(''));
-  return repo;
-}
 
 const start = (files = {}) => ({ message: 'Start', files: { 'a.js': 'start', ...files } });
 const filesOf = (n) => ({ [`src/m${n}.js`]: `value = ${n}`, [`test/t${n}.js`]: `check(${n})` });
@@ -38,7 +18,7 @@ const KEPT = { kept: true, failingBefore: ['a'], passingAfter: 1, flaky: [] };
 const numberOf = ({ task }) => Number(/\d+$/.exec(task));
 const eightFixes = repository([start(), ...[1, 2, 3, 4, 5, 6, 7, 8].map((n) => fix(n))]);
 
-async function run(repo, { out = newFolder(), trial = () => KEPT, ...options } = {}) {
+async function run(repo, { out = scratchDir(), trial = () => KEPT, ...options } = {}) {
   const tried = [], said = [];
   const result = await mine({
     repo,
@@ -132,7 +112,7 @@ test('flags a name that only the fix and its tests hold, and tries such a task l
 });
 
 test('reads bare and shallow clones, subfolders, and a history of several pages', async () => {
-  const clone = newFolder();
+  const clone = scratchDir();
   git(clone, ['clone', '-q', '--bare', '--depth=2', `file://${eightFixes}`, '.']);
   assert.deepEqual((await run(clone)).tried, [8]);
 
@@ -192,7 +172,7 @@ test("keeps the user's edits, also when a new command starts afresh", async () =
 });
 
 test('stops early when nothing can be set up, and tries those commits again', async () => {
-  const out = newFolder();
+  const out = scratchDir();
   let trials = 0;
   const trial = (kase) => ({ kept: false, isSetupFault: ++trials > 0, reason: `no npm at ${numberOf(kase)}` });
   await assert.rejects(run(eightFixes, { out, trial, jobs: 8 }), /first 5 commits tried: no npm at 8\nMake --setup/);
@@ -205,5 +185,5 @@ test('refuses a folder that holds something else, and a repository with no histo
   const { out } = await run(repository([start({ other: 'a' })]));
   await assert.rejects(run(eightFixes, { out }), /another repository/);
   await assert.rejects(run(repository([])), /has no commits/);
-  await assert.rejects(run(join(scratch, 'absent')), /no such folder/);
+  await assert.rejects(run(join(scratchDir(), 'absent')), /no such folder/);
 });

@@ -7,7 +7,7 @@ const TOOLCHAIN = /^(python[\d.]*|uv|poetry|node|npm|npx|pnpm|yarn|deno|bun|go|c
 
 /** Each of these captures the name of something that could not be found. */
 const NOT_FOUND = [
-  /^\S+: No module named '?([\w.]+)'?$/gm, // python -m
+  /^(?!ModuleNotFoundError)\S+: No module named '?([\w.]+)'?$/gm, // python -m
   /^\S+: (?:(?:line )?\d+: )?(?:exec: )?(\S+): (?:(?:command )?not found|No such file or directory)$/gm, // shells, pyenv
   /^\S*env: ['‘](\S+)['’]: No such file or directory$/gm,
   /^zsh:(?:\d+:)? command not found: (\S+)$/gm,
