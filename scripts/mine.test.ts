@@ -15,7 +15,7 @@ const HISTORY = [
   {
     message: 'Start',
     files: {
-      'AGENTS.md': 'GUIDE-TEXT',
+      'AGENTS.md': 'The GUIDE-TEXT',
       'words.sh': 'one',
       'tests/run.sh': '',
       version: '1',
@@ -34,7 +34,7 @@ const HISTORY = [
 async function mined() {
   const dir = write({ 'repo/untracked': '' });
   repository(HISTORY, join(dir, 'repo'));
-  const result = await cli(dir, ['mine', 'repo', '--setup', SETUP, '--test', 'sh tests/run.sh', '-o', 'study']);
+  const result = await cli(dir, ['mine', 'repo', '--setup', SETUP, '--test', 'sh {{checks}}', '-o', 'study']);
   assert.equal(result.code, 0, result.stderr);
   return { dir, ...result };
 }
@@ -60,6 +60,16 @@ test('a mined study runs, and its agent gets a repository with no future and no 
   assert.equal((await cli(dir, 'verify run --exec')).code, 0);
   rmSync(join(dir, 'repo'), { recursive: true });
   assert.equal((await cli(dir, 'verify run')).code, 0);
+
+  const blobs = readdirSync(join(dir, 'run/blobs')).join('\n');
+  rmSync(join(dir, 'run/blobs'), { recursive: true });
+  assert.equal((await cli(dir, 'verify run')).code, 3);
+  write({ 'run/withheld.txt': blobs }, dir);
+  assert.match(
+    (await cli(dir, 'verify run')).stdout,
+    /is verified[^]*grades.jsonl was not recomputed: \d+ blobs are withheld/,
+  );
+  assert.match((await cli(dir, 'render run -f html')).stdout, /withheld from this copy/);
 });
 
 test('an outside agent does mined tasks in the workspaces that serve hands out', needs, async () => {

@@ -47,8 +47,8 @@ interface StoredLines {
 const shortChecksum = ({ last }: Chain): number => parseInt(last.slice(0, 7), 16);
 
 function checkPinned(folder: RunFolder, { sources, fixtures, code }: Pins, trees: Plan['trees'] = {}): void {
-  for (const [name, hash] of [sources, fixtures, code].flatMap(Object.entries)) folder.blobs.path(hash, name);
-  for (const [name, { sha256 }] of Object.values(trees).flatMap(Object.entries)) folder.blobs.path(sha256, name);
+  for (const [name, hash] of [sources, fixtures, code].flatMap(Object.entries)) folder.blobs.check(hash, name);
+  for (const [name, { sha256 }] of Object.values(trees).flatMap(Object.entries)) folder.blobs.check(sha256, name);
 }
 
 const describeDifference = (place: string, record: GradesRecord): string =>
@@ -86,7 +86,8 @@ async function checkResults(folder: RunFolder, frozen: Frozen, { exec }: VerifyO
 
   const notRecomputed: string[] = [];
   let found: { rowsHash: string; difference?: string };
-  if (header.method === method) {
+  const withheld = folder.blobs.withheld.size;
+  if (header.method === method && !withheld) {
     const reused = new Map<string, number>();
     const onReuse: GradingOptions['onReuse'] = ({ method, result }) => {
       if (result.output) folder.blobs.path(result.output, 'judgements.jsonl');
@@ -104,7 +105,10 @@ async function checkResults(folder: RunFolder, frozen: Frozen, { exec }: VerifyO
   } else {
     await JudgementLog.open(folder, frozen, true);
     found = { rowsHash: await checkRows(folder, frozen) };
-    notRecomputed.push(`${name} was not recomputed: it was made by ${header.method}, and this release has ${method}`);
+    const cause = withheld
+      ? `${count(withheld, 'blob is', 'blobs are')} withheld`
+      : `it was made by ${header.method}, and this release has ${method}`;
+    notRecomputed.push(`${name} was not recomputed: ${cause}`);
   }
   if (found.rowsHash !== header.input) {
     throw tampered(`${folder.path('rows.jsonl')} is not the file that ${name} was made from; ${RESTORE}`);

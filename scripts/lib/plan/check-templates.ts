@@ -55,8 +55,8 @@ function templatesOf(
   ];
 }
 
-export function refuseKeyFields(texts: string[], place: string): void {
-  const name = texts.flatMap(namesIn).find(isKeyField);
+export function refuseKeyFields(texts: string[], place: string, allowed: string[] = []): void {
+  const name = texts.flatMap(namesIn).find((one) => isKeyField(one) && !allowed.includes(one));
   if (name) {
     throw badInput(
       `${place}: {{${name}}} is part of the key, which no template may name; remove it (a grader is given the key anyway)`,
@@ -70,7 +70,7 @@ function checkVariables(
   { cases, places: lines }: Cases,
   clock?: string,
 ): void {
-  refuseKeyFields(texts, place);
+  refuseKeyFields(texts, place, extraNames);
   for (const name of new Set(texts.flatMap(namesIn))) {
     if (extraNames.includes(name)) continue;
     const lacking = cases.findIndex((task) => supports(arm, task) && lookUp(name, { task, clock }) === undefined);

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { tampered } from '../errors.ts';
+import { badInput, tampered } from '../errors.ts';
 import { hashFile, sha256 } from './canonical.ts';
 import { copyNew } from './chunks.ts';
 import { RESTORE } from './parse.ts';
@@ -11,6 +11,7 @@ import { plainFile } from './plain-file.ts';
 export class Blobs {
   readonly dir: string;
   readonly #checked = new Set<string>();
+  #withheld?: Set<string>;
 
   constructor(dir: string) {
     this.dir = dir;
@@ -19,6 +20,21 @@ export class Blobs {
   /** What agents left besides their changes. It lies among the run's working state, and is no part of the archive. */
   get leftovers(): Blobs {
     return new Blobs(join(this.dir, '../.local/leftovers'));
+  }
+
+  /** The blobs that were taken out on purpose, as when a run on private code is published. `withheld.txt` lists them. */
+  get withheld(): Set<string> {
+    const list = join(this.dir, '../withheld.txt');
+    return this.#withheld ??= new Set(
+      existsSync(list)
+        ? readFileSync(plainFile(list), 'utf8').match(/\b[\da-f]{64}\b/g)?.filter((hash) => !this.has(hash))
+        : [],
+    );
+  }
+
+  /** Refuses a blob that has changed, or that is missing without being withheld. */
+  check(hash: string, role?: string): void {
+    if (!this.withheld.has(hash)) this.path(hash, role);
   }
 
   has = (hash: string): boolean => existsSync(join(this.dir, hash));
@@ -57,6 +73,7 @@ export class Blobs {
   path(hash: string, role?: string): string {
     const path = join(this.dir, hash);
     if (this.#checked.has(hash)) return path;
+    if (this.withheld.has(hash)) throw badInput(`${path} is withheld; this needs a whole copy of the run`);
     const fault = !this.has(hash) ? 'is missing' : hashFile(plainFile(path)) !== hash && 'does not match its hash';
     if (fault) throw tampered(`${path}${role ? ` (${role})` : ''} ${fault}; ${RESTORE}`);
     this.#checked.add(hash);

@@ -10,6 +10,6 @@ export async function checkRows(folder: RunFolder, frozen: Frozen): Promise<stri
     if (record.type === 'note') return;
     const trial = trialIndex.admit(record, rows.place);
     if (record.type === 'row' && !hasFailed(record)) trialIndex.settle(trial);
-    record.blobs?.forEach((blob) => folder.blobs.path(blob, rows.place()));
+    record.blobs?.forEach((blob) => folder.blobs.check(blob, rows.place()));
   });
 }

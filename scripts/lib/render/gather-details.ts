@@ -20,12 +20,18 @@ const FILE_BYTES = 2 ** 20;
 /** The part of the characters that is kept for the cases that moved or have no score. */
 const FAVOURED = 0.75;
 
+const WITHHELD = '(withheld from this copy of the run)';
+
+const textOf = (blobs: Blobs, hash: string): string => blobs.withheld.has(hash) ? WITHHELD : blobs.text(hash);
+
 function fileText(blobs: Blobs, hash: string): string {
+  if (blobs.withheld.has(hash)) return WITHHELD;
   const { size } = statSync(blobs.path(hash)), bytes = size <= FILE_BYTES && blobs.read(hash);
   return bytes && isUtf8(bytes) ? bytes.toString() : `(${count(size, 'byte')}, not shown)`;
 }
 
 function transcriptOf(blobs: Blobs, hash: string): Passage[] {
+  if (blobs.withheld.has(hash)) return [{ label: 'Tool calls', text: WITHHELD }];
   return conform(z.array(ToolUse), tryJson(blobs.text(hash)), blobs.path(hash)).map((use) => ({
     label: `${use.name}${use.failed ? ' (failed)' : ''}: ${use.input}`,
     text: use.output,
@@ -34,6 +40,7 @@ function transcriptOf(blobs: Blobs, hash: string): Passage[] {
 
 /** For a row that was stored without a diff. */
 function changedFiles(blobs: Blobs, changes?: string): Passage[] {
+  if (changes && blobs.withheld.has(changes)) return [{ label: 'Changes', text: WITHHELD }];
   return readChanges(blobs, changes).map(({ path, sha256, link }, at) => ({
     label: sha256 ? path : `${path} (${link === undefined ? 'removed' : 'a link'})`,
     text: sha256 ? at < CHANGED_FILES_SHOWN ? fileText(blobs, sha256) : '(not shown)' : link ?? '',
@@ -53,9 +60,12 @@ function textsOf({ grade, row }: GradedTrial, blobs: Blobs): RowTexts {
       shown,
       diagnostics: diagnostics.map(({ severity, code, message }) => ({ label: `${severity} ${code}`, text: message })),
     })),
-    context: row?.context?.map(({ id, exit, output }) => ({ label: `${id}, exit ${exit}`, text: blobs.text(output) })),
-    changes: row?.diff ? [{ label: 'Diff', text: blobs.text(row.diff) }] : changedFiles(blobs, row?.changes),
-    output: grade.output ? blobs.text(grade.output) : undefined,
+    context: row?.context?.map(({ id, exit, output }) => ({
+      label: `${id}, exit ${exit}`,
+      text: textOf(blobs, output),
+    })),
+    changes: row?.diff ? [{ label: 'Diff', text: textOf(blobs, row.diff) }] : changedFiles(blobs, row?.changes),
+    output: grade.output ? textOf(blobs, grade.output) : undefined,
     transcript: row?.transcript ? transcriptOf(blobs, row.transcript) : undefined,
   };
 }
