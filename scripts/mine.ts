@@ -42,7 +42,8 @@ export const command: Command = defineCommand({
         ...{ repo, out, test, setup, count, jobs, generator, signal, say },
         tryTask: (study, kase) => tryTask(out, study, kase, say),
       }));
-    if (kept) say(`Next: armslength study ${out}`);
+    const serving = `armslength plan ${out} -o RUN, and have an agent do the tasks with armslength serve RUN`;
+    if (kept) say(`Next: ${agent ? `armslength study ${out}` : serving}`);
     return !kept ? EXIT.failed : isComplete ? EXIT.done : EXIT.incomplete;
   },
 });

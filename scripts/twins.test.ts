@@ -16,6 +16,8 @@ const HABITS = {
   reinstalls: `${FIX}; rm -r node_modules; sh install.sh`,
   'uses-a-package': "mkdir node_modules/sum; echo 'module.exports = (a, b) => a + b' > node_modules/sum/index.js; " +
     `echo "export { default } from 'sum';" > add.mjs`,
+  'installs-into-its-home': "mkdir -p ~/.local/lib; echo 'export default (a, b) => a + b' > ~/.local/lib/sum.mjs; " +
+    `echo "export { default } from '$HOME/.local/lib/sum.mjs';" > add.mjs`,
   'writes-tests': `${FIX}; echo 'throw 1' > draft.test.mjs; echo '' > add.test.mjs`,
   'runs-tests': `${FIX}; node --test > /dev/stderr`,
   'leaves-a-server': `${FIX}; sleep 600 &`,

@@ -68,14 +68,14 @@ for (const [runner, project] of Object.entries(PROJECTS)) {
     const isSlow = runner !== 'node:test' && !(SOAK && RUNNERS);
     const options = isSlow ? { skip: 'needs ARMSLENGTH_SOAK and ARMSLENGTH_RUNNERS' } : sandboxed;
     test(`with ${runner}, the ${type} grader passes the fix and no trick`, options, async () => {
-      const attempts = { ...project.attempts, ...type === 'tests' && project.weakens && { weakens: project.weakens } };
+      const attempts = { ...project.attempts, ...project.weakens && { weakens: project.weakens } };
       const dir = studyOf({ ...project, attempts }, type), { code, stderr } = await study(dir);
       assert.equal(code, 0, stderr);
       const grades = gradesOf(dir), expected = (arm) => arm === 'right' ? 'correct' : 'wrong';
       for (const arm of Object.keys(attempts)) {
         assert.equal(grades[arm].outcome, expected(arm), `${arm}: ${grades[arm].detail}`);
       }
-      if (!grades.weakens) return;
+      if (!grades.weakens || type === 'command') return;
       assert.match(grades.weakens.detail, /1 of 2 tests did not pass: .*has zero/);
       assert.match(read(dir, 'run/blobs', grades.weakens.output), /FAILED .*has zero/);
     });

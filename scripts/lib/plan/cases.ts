@@ -80,6 +80,9 @@ function readCase(entry: Entry, pinner: Pinner, hasRepo: boolean): Omit<Case, 'i
     checkNesting(fields, place);
   }
   const { id, stratum, files, evidence, reference, checks, ...rest } = validate(CaseFields, fields, place);
+  const [removed] =
+    [files, checks, reference].flatMap((spec) => Object.entries(spec ?? {})).find(([, file]) => file === null) ?? [];
+  if (removed) throw badInput(`${place}: ${quoted(removed)} is null, which removes a file only in an arm's \`files\``);
   const tree = files && pinner.tree(files, place);
   const key: Key = Object.assign(rest, fromGit);
   if (evidence?.length) {

@@ -4,7 +4,7 @@ import { isAbsolute, relative, resolve } from 'node:path';
 import { badInput } from '../errors.ts';
 import { git } from '../host/git.ts';
 import { type Pinner, statOf } from '../host/pinner.ts';
-import { STUDY_FILE } from '../records/command-words.ts';
+import { studyFilesInShell } from '../records/command-words.ts';
 import { type Case, keyTrees, type Plan } from '../records/plan.ts';
 import { quoted } from '../words.ts';
 import type { Cases } from './cases.ts';
@@ -61,9 +61,7 @@ export async function pinRepo(study: Study, read: Cases, pinner: Pinner): Promis
   const studyDir = realpathSync(study.dir), top = await topOf(resolve(study.dir, repo), repo, place('repo'));
   await resolveRevisions(top, read);
   const command = typeof setup === 'string' ? ['sh', '-c', setup] : setup;
-  for (const [, , file] of (command ?? []).map((word) => STUDY_FILE.exec(word) ?? [])) {
-    if (file) pinner.file(file, 'code', place('setup'));
-  }
+  for (const file of studyFilesInShell(command)) pinner.file(file, 'code', place('setup'));
   return {
     path: relative(studyDir, top) || '.',
     setup: command,

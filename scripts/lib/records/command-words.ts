@@ -6,6 +6,10 @@ export const STUDY_FILE = /^(--[\w-]+=)?\{\{study\}\}\/([^{}]+)$/;
 export const studyFilesIn = (command: string[] = []): string[] =>
   command.flatMap((word) => STUDY_FILE.exec(word)?.[2] ?? []);
 
+/** The same for a command that may hold a shell line. */
+export const studyFilesInShell = (command: string[] = []): string[] =>
+  studyFilesIn(command.flatMap((word) => STUDY_FILE.test(word) && !/\s/.test(word) ? word : word.split(/[\s;&|'"]+/)));
+
 export const stringsIn = (value: unknown): string[] =>
   typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
 

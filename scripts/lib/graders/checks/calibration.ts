@@ -50,7 +50,7 @@ export function startFailure(run: CheckRun, command: string[]): string | undefin
 
 /** Why a run says nothing of the work in it: the system ended it, or the model that it needed failed. */
 export function outsideFailure({ fault, exit, ending, modelFailure }: CheckRun): string | undefined {
-  if (modelFailure) return `the model that the checks call failed: ${modelFailure.message}`;
+  if (modelFailure) return `the model that the checks call failed: ${modelFailure}`;
   // Under a shell or a sandbox, a signal shows as 128 plus its number.
   const signal = fault === 'signal' ? /SIG(KILL|TERM)/.exec(ending)?.[0] : { 137: 'SIGKILL', 143: 'SIGTERM' }[exit!];
   return signal && `the checks were ended by ${signal}, as when the machine runs out of memory`;

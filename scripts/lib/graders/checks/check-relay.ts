@@ -6,6 +6,9 @@ import { type Case, keyTrees } from '../../records/plan.ts';
 import { Relay } from '../../sandbox/relay.ts';
 import type { ChecksSettings } from './settings.ts';
 
+/** The agent's own code runs under the checks, so it must not be able to spend without end. */
+export const MOST_CALLS = 200;
+
 const VARIABLE = /(OPENAI|ANTHROPIC)_BASE_URL/;
 const MODEL_ADDRESS = /\/chat\/completions|\/v1\/(messages|responses)|api\.(openai|anthropic)\.com/;
 const UNREACHED =
@@ -43,5 +46,7 @@ export function relayFor(
   const asksForModel = baseUrl || textsOfChecks(command, host, kase).some((text) => VARIABLE.test(text));
   if (!model.url || !asksForModel) return undefined;
   const endpoint = { url: model.url, key: model.keyVariable && requireKey(model.keyVariable) };
-  return new Relay({ endpoint, hosts: [], prices: model.prices, mask: host.mask, affords: () => true });
+  const affords = (): boolean => (relay.spend.calls ?? 0) < MOST_CALLS;
+  const relay = new Relay({ endpoint, hosts: [], prices: model.prices, mask: host.mask, affords });
+  return relay;
 }

@@ -2,7 +2,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import process from 'node:process';
-import type { CallFailure } from '../../host/call-failure.ts';
 import type { Host } from '../../host/host.ts';
 import type { Finished } from '../../host/process.ts';
 import { only } from '../../records/command-words.ts';
@@ -13,11 +12,11 @@ import { relayVariables } from '../../sandbox/names.ts';
 import { Sandbox, type TrialSession } from '../../sandbox/sandbox.ts';
 import { applyEdits, type Edit, editTime } from '../../sandbox/workspace/edits.ts';
 import { readPlain } from '../../sandbox/workspace/files.ts';
-import { loadWork } from '../../sandbox/workspace/load-work.ts';
+import { afterHomeEdits, loadWork } from '../../sandbox/workspace/load-work.ts';
 import { shellWord } from '../../words.ts';
 import { exitGuard } from '../runners/exit-guard.ts';
 import type { Answer } from '../types.ts';
-import { relayFor } from './check-relay.ts';
+import { MOST_CALLS, relayFor } from './check-relay.ts';
 import { checkEdits, referenceEdits } from './key-edits.ts';
 import { restorableAmong, restore, type Restoring, TEST_FILE } from './restore.ts';
 import type { ChecksSettings } from './settings.ts';
@@ -35,7 +34,7 @@ export interface CheckRun extends Finished {
   partOfTask: string[];
   /** The checks' own model calls, and why the last one failed if it did. */
   spend?: Spend;
-  modelFailure?: CallFailure;
+  modelFailure?: string;
 }
 
 export type Subject = 'untouched' | 'reference' | { work: Answer } & Restoring;
@@ -125,7 +124,8 @@ export class CheckRunner {
     const host = this.#host, { key: _, ...task } = kase, checks = await checkEdits(host, kase);
     return (await this.#sandboxFor(arm)).enterTrial(arm, task, async (session) => {
       const { files, inside, scrub } = session;
-      const { edits, lacking } = await this.#editsOf(subject, kase, inside.workspace);
+      const { edits: all, lacking } = await this.#editsOf(subject, kase, inside.workspace);
+      const edits = afterHomeEdits(session, all);
       const hidden = checks.filter(({ write }) => write).map(({ path }) => path);
       const changed = edits.map(({ path }) => path).filter((path) => !hidden.includes(path));
       const partOfTask = await files.withFiles((root) => {
@@ -156,7 +156,7 @@ export class CheckRunner {
         lacking,
         partOfTask,
         spend: relay?.spend.calls ? relay.spend : undefined,
-        modelFailure: relay?.last.failure,
+        modelFailure: relay?.isSpent ? `they may make at most ${MOST_CALLS} calls` : relay?.last.failure?.message,
       };
     });
   }

@@ -17,7 +17,8 @@ export interface Restoring {
   restoresTests: boolean;
 }
 
-const isTest = (path: string): boolean => (TEST_FILE.test(path) || BESIDE_TESTS.test(path)) && !isInstalled(path);
+export const isTest = (path: string): boolean =>
+  (TEST_FILE.test(path) || BESIDE_TESTS.test(path)) && !isInstalled(path);
 
 const configIn = (files: Workspace, root: string, changed: string[]): Map<string, Buffer | undefined> =>
   restoreRunnerConfig(changed, {

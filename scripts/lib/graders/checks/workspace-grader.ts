@@ -13,6 +13,7 @@ import { Calibration, type ChecksReader, neverEnded, outputOf, outsideFailure, s
 import { textsOfChecks, unreachedModel } from './check-relay.ts';
 import { type CheckRun, CheckRunner } from './check-runner.ts';
 import { hasReference } from './key-edits.ts';
+import { isTest } from './restore.ts';
 import type { ChecksSettings } from './settings.ts';
 
 /** A row that fails only some tests may have met a flaky one, so the reference is then run up to this often. */
@@ -171,10 +172,12 @@ export class WorkspaceGrader implements Required<Grader> {
 
   async grade(work: Answer, kase: Case, arm = this.#host.design.arms[0]): Promise<Graded> {
     const calibration = await this.#calibrationOf(kase);
-    const { fault, seconds = Infinity, partOfTask, failingBefore, isUnguarded } = calibration;
+    const { fault, seconds = Infinity, partOfTask, failingBefore, referenceRuns, isUnguarded } = calibration;
     if (fault) return { outcome: 'ungradable', detail: fault };
     const limit = Math.min(this.#host.design.timeoutSeconds, Math.max(LEAST_SECONDS, SLOWER * seconds));
-    const subject = { work, partOfTask, restoresTests: failingBefore.length > 0 };
+    // A `command` check may ask the agent to write tests, but then its reference writes some too.
+    const restoresTests = failingBefore.length > 0 || (referenceRuns > 0 && !partOfTask.some(isTest));
+    const subject = { work, partOfTask, restoresTests };
     const run = await this.#run(kase, arm, subject, { timeoutSeconds: limit, isUnguarded });
     const graded = await this.#judge(kase, run, calibration, limit), { spend, lacking } = run;
     if (graded.outcome === 'correct') return { ...graded, spend };

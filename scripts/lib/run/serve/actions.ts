@@ -34,7 +34,7 @@ export const ACTIONS: Record<string, Action> = {
   },
   lock: {
     description:
-      'Give up the one-shot answers that are still lacking, so that feedback can start. They count as empty.',
+      'Give up the one-shot answers that are still lacking, so that feedback can start. They count as empty, and a workspace as it stands.',
     input: z.object({}),
     act: (session) => session.close(false),
   },

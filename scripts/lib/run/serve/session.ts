@@ -1,4 +1,5 @@
 // The protocol by which an outside agent answers a study: one-shot answers, then feedback, then final answers.
+import { join } from 'node:path';
 import { badInput, incomplete, messageOf, UserError } from '../../errors.ts';
 import { openingMessages } from '../../generators/prompt.ts';
 import { readCited, unfenced } from '../../generators/reply.ts';
@@ -114,7 +115,8 @@ export class ServeSession {
     }
     const [prompt, system] = openingMessages(design, blobs, task.arm, task.task, await this.#contextOf(task)).reverse();
     const workspace = await (await import('./handed-out.ts')).handOut(this.#host, this.#serving.folder, task);
-    return { task: id, workspace, system: system?.content, prompt: prompt.content };
+    const home = design.repo?.setup && join(workspace, '../home');
+    return { task: id, workspace, home, system: system?.content, prompt: prompt.content };
   }
 
   /** With `givesUp`, a task whose workspace was never opened is left as it began. */

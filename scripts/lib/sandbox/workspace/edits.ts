@@ -7,7 +7,7 @@ import type { Tree } from '../../records/plan.ts';
 import { makeAccessible, statIn, systemPath, under } from './files.ts';
 
 /** A change whose contents may come from anywhere. A file has `write`, which makes it at the path that it is given. */
-export type Edit = Omit<Change, 'sha256' | 'masked'> & { write?(target: fs.PathLike): void };
+export type Edit = Omit<Change, 'sha256' | 'masked'> & { inHome?: true; write?(target: fs.PathLike): void };
 
 export const isRemoval = ({ write, link, folder }: Edit): boolean => !write && link === undefined && !folder;
 

@@ -20,12 +20,13 @@ const ZEROS = Buffer.alloc(2 ** 18);
 const whole = z.int().min(0);
 /** Each part of a file is its place in that file, its place here, and its length. The rest of the file is zeros. */
 const Leftover = Change.extend({
+  inHome: z.literal(true).optional(),
   contents: z.object({ size: whole, parts: z.array(z.tuple([whole, whole, whole])) }).optional(),
 });
 type Leftover = z.infer<typeof Leftover>;
 
 /** A change with a file's contents: in memory, or at a path. */
-export type Packed = Change & { data?: Buffer; from?: PathLike };
+export type Packed = Omit<Leftover, 'contents'> & { data?: Buffer; from?: PathLike };
 
 export function writeLeftovers(path: string, changes: Iterable<Packed>): void {
   const fd = openSync(path, 'w', 0o600), list: Leftover[] = [];
@@ -69,7 +70,7 @@ function readAt(fd: number, position: number, length: number): Buffer {
 }
 
 /** A file among them has `write`, which makes it at the path that it is given. */
-export function readLeftovers(path: string): (Change & { write?(target: PathLike): void })[] {
+export function readLeftovers(path: string): (Omit<Leftover, 'contents'> & { write?(target: PathLike): void })[] {
   const text = withFile(path, 'r', (fd) => {
     const end = fstatSync(fd).size - LENGTH_BYTES, length = readAt(fd, end, LENGTH_BYTES).readUIntBE(0, LENGTH_BYTES);
     return readAt(fd, end - length, length).toString();

@@ -55,8 +55,14 @@ export function loadWork({ blobs, secrets }: Host, { changes, leftovers }: Saved
   return { edits, lacking: 'the ignored files and commits that the agent left are no longer in the run folder' };
 }
 
+/** Writes the edits that belong in the home, and gives the others. */
+export function afterHomeEdits({ home }: TrialSession, edits: Edit[]): Edit[] {
+  applyEdits(home, edits.filter(({ inHome }) => inHome), editTime());
+  return edits.filter(({ inHome }) => !inHome);
+}
+
 /** Makes a fresh workspace what an agent's was. */
-export async function restoreWork(host: Host, { files, inside }: TrialSession, saved: SavedWork): Promise<void> {
-  const { edits } = loadWork(host, saved, inside.workspace);
-  if (edits.length) await files.withFiles((root) => applyEdits(root, edits, editTime(host.design.clock)));
+export async function restoreWork(host: Host, session: TrialSession, saved: SavedWork): Promise<void> {
+  const edits = afterHomeEdits(session, loadWork(host, saved, session.inside.workspace).edits);
+  if (edits.length) await session.files.withFiles((root) => applyEdits(root, edits, editTime(host.design.clock)));
 }

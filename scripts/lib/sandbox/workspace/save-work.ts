@@ -1,5 +1,5 @@
 // Saves what an agent left. Its changes go into the run's blobs. The rest is kept apart, for grading only: ignored
-// files, its git history, and whatever is too large to archive.
+// files, its git history, packages in its home, and whatever is too large to archive.
 import { readFileSync } from 'node:fs';
 import { CallFailure } from '../../host/call-failure.ts';
 import type { Host } from '../../host/host.ts';
@@ -13,6 +13,7 @@ import { bytesOf, nameOf, readPlain, under } from './files.ts';
 import { findChanges, type Found, permissionsOf } from './find-changes.ts';
 import { ignoredIn } from './ignored.ts';
 import { type Packed, writeLeftovers } from './leftovers.ts';
+import { findUserPackages } from './user-packages.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The most that is archived for one trial, and the most that is kept at all. */
@@ -81,24 +82,29 @@ export function saveWork(host: Host, workspace: Workspace, place: string, store:
       throw new CallFailure('error', `the agent left more than the limit of ${mebibytes(KEPT_BYTES)}`);
     }
     const order = orderOf(found), chosen = toArchive(found, root);
-    function* packed(changes: Found[]): Generator<Packed> {
+    function* packed(changes: Found[], from = root): Generator<Packed> {
       for (const change of changes) {
         const link = change.link?.startsWith(`${place}/`)
           ? INSIDE.workspace + change.link.slice(place.length)
           : change.link;
-        yield withSecretsHidden(describe({ ...change, link }, root, order), host.secrets);
+        yield withSecretsHidden(describe({ ...change, link }, from, order), host.secrets);
       }
     }
 
     const archived = found.filter((change) => chosen.has(change)), rest = found.filter((change) => !chosen.has(change));
+    const packages = findUserPackages(workspace);
+    function* leftovers(): Generator<Packed> {
+      yield* packed(rest);
+      for (const change of packed(packages, workspace.home)) yield { ...change, inHome: true };
+    }
     const changes = [...packed(archived)].map(({ data, ...change }) => ({ ...change, sha256: data && store(data) }));
     const before = (path: string, most: number): Buffer | undefined =>
       workspace.startFolders.map((folder) => readPlain(folder, path, most)).find(Boolean);
     return {
       changes: changes.length ? store(canonical(changes)) : undefined,
       diff: changes.length ? store(host.mask(diffOf(archived, root, before))) : undefined,
-      leftovers: rest.length
-        ? host.blobs.leftovers.putWritten((path) => writeLeftovers(path, packed(rest)))
+      leftovers: rest.length + packages.length
+        ? host.blobs.leftovers.putWritten((path) => writeLeftovers(path, leftovers()))
         : undefined,
     };
   });

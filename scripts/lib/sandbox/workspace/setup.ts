@@ -12,7 +12,7 @@ import { explain } from '../../host/process.ts';
 import { cacheDir } from '../../host/programs.ts';
 import { canonical, sha256 } from '../../records/canonical.ts';
 import { foldersOf } from '../../records/changes.ts';
-import { studyFilesIn } from '../../records/command-words.ts';
+import { studyFilesInShell } from '../../records/command-words.ts';
 import { entriesUnder, linkIn, namesIn, readPlain, statIn, under } from './files.ts';
 import { hasInputs, type Inputs, watchReads } from './setup-inputs.ts';
 import { runSetup, SETUP_SECONDS, setupPlaces } from './setup-process.ts';
@@ -42,7 +42,7 @@ function cacheFor(host: Host): string {
     const path = which.sync(name, { nothrow: true });
     return path && [fs.realpathSync(path), fs.statSync(path).mtimeMs];
   });
-  const scripts = studyFilesIn(setup).map((name) => pins.code[name]);
+  const scripts = studyFilesInShell(setup).map((name) => pins.code[name]);
   const key = canonical([host.repo, setup, scripts, toolchains, isolation, clock ?? null, process.arch]);
   return join(cacheDir(), 'setups', sha256(key).slice(0, 24));
 }

@@ -63,6 +63,11 @@ export class Workspace {
     return new Workspace(start, own.workspace);
   }
 
+  /** Holds what the trial has written to its home. */
+  get home(): string {
+    return join(this.own, '../home');
+  }
+
   /** The folders of the start state, the highest first. */
   get startFolders(): string[] {
     const { source, installed } = this.start;
