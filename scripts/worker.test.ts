@@ -20,6 +20,7 @@ import {
   write,
 } from './testing/harness.ts';
 import { PASSWORD, start, valkey } from './testing/queue.ts';
+import { REPOSITORY_FIX, repositoryTask } from './testing/repository.ts';
 
 const needs = { ...unless('valkey-server'), timeout: 120_000 };
 const agents = { ...needs, ...unless('valkey-server', 'bwrap') };
@@ -27,6 +28,15 @@ const reportIn = (dir) => readJson(dir, 'run/report.json');
 const allIn = (dir) =>
   readdirSync(dir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1')).join('\n');
+
+test("a worker with a clone does a repository's task, and its commit is graded", agents, async (t) => {
+  const queue = await valkey(t), generator = { type: 'agent', command: ['sh'] };
+  const dir = write({ 'study.json': { name: 'repo', prompt: REPOSITORY_FIX, generator, ...repositoryTask() } });
+  queue.worker(['--study', dir]);
+  const { code, stderr } = await queue.study(dir);
+  assert.equal(code, 0, stderr);
+  assert.deepEqual(reportIn(dir).arms.map(({ correct }) => correct), [1, 1]);
+});
 
 test('neither the key nor a credential reaches the server, and blobs go both ways', agents, async (t) => {
   const queue = await valkey(t, { logged: true }), large = 'x'.repeat(2 ** 21);

@@ -5,6 +5,16 @@ import { scratchDir } from '../lib/host/scratch.ts';
 export const git = (repo, args, input?) =>
   execFileSync('git', ['-C', repo, ...args], { input, encoding: 'utf8' }).trim();
 
+/** The fields of a study on a new repository. Its one task is to write "fixed" into out.txt, and to commit that. */
+export const repositoryTask = (guide = 'AGENTS.md') => ({
+  repo: repository([{ message: 'Start', files: { 'out.txt': 'broken', [guide]: 'Always greet the boats.' } }]),
+  setup: 'mkdir deps; echo fixed > deps/word',
+  cases: [{ id: 'one', checks: { 'check.sh': { text: 'grep -q fixed out.txt && git log | grep -q Mend' } } }],
+  arms: [{ name: 'without', files: { [guide]: null } }, { name: 'with' }],
+  grader: { type: 'command', command: ['sh', 'check.sh'] },
+});
+export const REPOSITORY_FIX = 'cp deps/word out.txt; git commit -qam Mend';
+
 /** Commits are numbered from 1. A file is text, null to delete it, or `{ target }`. */
 export function repository(commits, repo = scratchDir()) {
   const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;

@@ -6,6 +6,7 @@ import process from 'node:process';
 import { test } from 'node:test';
 import { blobOf, MCP_SERVER, rowsOf } from '../../../testing/agents.ts';
 import { DIST, exec, NODE, read, readJson, readLines, ROOT, write } from '../../../testing/harness.ts';
+import { REPOSITORY_FIX, repositoryTask } from '../../../testing/repository.ts';
 
 const AGENTS = process.env.ARMSLENGTH_AGENTS, KEY = 'dummy-key-held-outside', PORT = 8099;
 const installed = { skip: !AGENTS && !process.env.CI && 'needs ARMSLENGTH_AGENTS=$(.ci/agents.sh)' };
@@ -44,6 +45,15 @@ for (const [preset, { model, version, guide, skills }] of Object.entries(PRESETS
       },
       ...files,
     });
+
+  test(`${preset} works in a repository, and reads its guide only where it is`, installed, async () => {
+    const dir = folder(repositoryTask(guide));
+    const { code, stderr, requests } = await study(dir, [{ shell: REPOSITORY_FIX }, { answer: 'Done.' }]);
+    assert.equal(code, 0, stderr);
+    assert.deepEqual(readJson(dir, 'run/report.json').arms.map(({ correct }) => correct), [1, 1]);
+    const guided = requests.filter((request) => JSON.stringify(request).includes('greet the boats'));
+    assert.equal(guided.length, requests.length / 2);
+  });
 
   test(`${preset} gets its arm's treatment, calls tools and answers`, installed, async () => {
     const files = {
