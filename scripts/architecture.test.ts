@@ -16,7 +16,8 @@ const LAYERS = [
   ['sandbox', 'dom'],
   ['generators'],
   ['graders', 'validators'],
-  ['plan', 'run', 'grade', 'analyze', 'render', 'import', 'mine'],
+  ['identity'],
+  ['reuse', 'plan', 'run', 'grade', 'analyze', 'render', 'import', 'mine'],
   ['cli', 'verify.ts'],
 ];
 

@@ -28,7 +28,7 @@ export async function plan(
   study: string,
   options: PlanOptions & { out?: string } = {},
 ): Promise<{ dir: string; hash: string }> {
-  const [{ dir }, { hash }] = await savePlan(await planStudy(study, options), options.out, options.say);
+  const [{ dir }, { hash }] = await savePlan(await planStudy(study, options), options);
   return { dir, hash };
 }
 

@@ -12,7 +12,7 @@ export const command: Command = defineCommand({
   async run([study], flags, terminal) {
     const planned = await planStudy(study, { smoke: flags.smoke, say: terminal.say });
     if (flags['dry-run']) return terminal.print(previewPlanned(planned));
-    const [folder] = await savePlan(planned, flags.out, terminal.say);
+    const [folder] = await savePlan(planned, { out: flags.out, say: terminal.say });
     await terminal.pass(folder.path('plan.json'));
   },
 });

@@ -5,24 +5,36 @@ import { dryRun, exitFor, gate, out, readRunning, running, smoke } from './lib/c
 import { tryNewerMethods } from './lib/cli/newer-methods.ts';
 import { planStudy } from './lib/cli/plan-notes.ts';
 import { previewPlanned } from './lib/cli/preview.ts';
+import { openRun, previewReuse } from './lib/cli/reusing.ts';
 import { runStage } from './lib/cli/run-stage.ts';
 import { watched } from './lib/cli/watch.ts';
 import { incomplete } from './lib/errors.ts';
 import { gradeRun } from './lib/grade/grade.ts';
-import { savePlan } from './lib/plan/save-plan.ts';
 import { renderText } from './lib/render/text.ts';
 
 export const command: Command = defineCommand({
   name: 'study',
   args: 'STUDY',
-  flags: { out, ...running, gate, smoke, 'dry-run': dryRun },
-  notes: 'Run it again to go on where it stopped. A finished row is never asked for twice.',
+  flags: {
+    out,
+    ...running,
+    gate,
+    fresh: { help: 'Reuse no row of an earlier run' },
+    reuse: { value: 'RUN', help: 'Also take single arms from this run, such as a baseline that has not changed' },
+    smoke,
+    'dry-run': dryRun,
+  },
+  notes: 'Run it again to go on where it stopped. After an edit, it asks only for the rows that the edit affects.',
   example: 'armslength study my-study -j 16 --gate not-worse',
   async run([study], flags, terminal) {
     const asked = readRunning(flags);
     const planned = await planStudy(study, { smoke: flags.smoke, say: terminal.say });
-    if (flags['dry-run']) return terminal.print(previewPlanned(planned));
-    const [folder, frozen] = await savePlan(planned, flags.out, terminal.say);
+    const reusing = { ...flags, say: terminal.say };
+    if (flags['dry-run']) {
+      await previewReuse(planned, reusing);
+      return terminal.print(previewPlanned(planned));
+    }
+    const [folder, frozen] = await openRun(planned, reusing);
 
     const shortfall = await watched(terminal, async (options) => {
       const lacking = await runStage(folder, frozen, { ...options, ...asked });

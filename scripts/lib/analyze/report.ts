@@ -53,7 +53,7 @@ function factsOf({ plan, arms, reasons, conflicts, flakyTests, endedProcesses, u
     imported: plan.imported,
     stopEarly: plan.stopEarly,
     budget: plan.budget,
-    env: plan.env,
+    env: plan.loads ? [] : plan.env,
     live: ran.some(({ generator }) => generatorOf(generator).answers === 'live'),
     agents: ran.some(isAgent) ? { isolation, hosts: sandbox?.hosts ?? [] } : undefined,
     reasons,
@@ -105,7 +105,7 @@ export function buildReport({ frozen, tally, hash, amendment }: TalliedGrades, m
     name: plan.name,
     question: plan.question,
     valid: !plan.smoke && UNSCORED.every((outcome) => total(outcome) === 0) && !arms.some(leakFinding),
-    preregistered: !plan.imported && !amendment && !tally.unplanned,
+    preregistered: !plan.imported && !amendment && !tally.unplanned && !tally.reused,
     exploratory: amendment?.name,
     smoke: plan.smoke,
     design: {
@@ -122,6 +122,7 @@ export function buildReport({ frozen, tally, hash, amendment }: TalliedGrades, m
       missing,
       malformed,
       unneeded: scan && unneeded,
+      reused: tally.reused || undefined,
     },
     arms,
     comparisons: comparisons(tally, needed, { nearMisses: true }).map((comparison) => ({

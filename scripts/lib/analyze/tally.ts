@@ -45,6 +45,7 @@ export class Tally {
   /** The rows that were graded by another method than the planned one. */
   unplanned?: { used: string; rows: number };
   readonly flakyTests = new Set<string>();
+  reused = 0;
   conflicts = 0;
   endedProcesses = 0;
   judging?: Spend;
@@ -95,6 +96,7 @@ export class Tally {
   #observe(trial: number, grade: Grade): void {
     const { outcome, detail, near, loop } = grade;
     if (grade.malformed) this.malformed.add(trial);
+    if (grade.reused) this.reused++;
     if (grade.conflict) this.conflicts++;
     if (grade.endedProcesses) this.endedProcesses++;
     grade.flaky?.forEach((name) => this.flakyTests.add(name));

@@ -32,7 +32,9 @@ export function otherStages(folder: RunFolder, frozen: Frozen, say?: (text: stri
     },
     async beforeCalls() {
       if (frozen.plan.repo?.setup) await setUpAll(folder, frozen, say);
-      await (await rowGrader()).preflight();
+      const grader = await rowGrader();
+      await grader.preflight();
+      return grader.judgements.spent;
     },
     async close() {
       await stopping?.shouldStop().catch(() => {});

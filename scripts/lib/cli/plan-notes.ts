@@ -4,12 +4,14 @@ import { fewestCases } from '../analyze/stats/fewest.ts';
 import { badInput } from '../errors.ts';
 import { plannedCalls, sizeOf, trialsOf } from '../generators/calls.ts';
 import { generatorOf } from '../generators/generator.ts';
+import { factsOf } from '../graders/grader.ts';
+import { requestKeys, treatmentKey } from '../identity/requests.ts';
 import { makePlan, type Planned, type PlanOptions } from '../plan/make-plan.ts';
-import { readStudy } from '../plan/study-file.ts';
+import { readStudy, type Study } from '../plan/study-file.ts';
 import { canonical } from '../records/canonical.ts';
 import { type Arm, type Plan, supports } from '../records/plan.ts';
 import { TrialIndex } from '../records/trial-index.ts';
-import { count } from '../words.ts';
+import { count, some } from '../words.ts';
 
 const recordingOf = ({ generator }: Arm) => generatorOf(generator).recording;
 
@@ -39,16 +41,40 @@ async function recordedNotes({ plan, pinner }: Planned, file: string): Promise<s
   ];
 }
 
-function twinNotes({ arms }: Plan): string[] {
-  const treatments = arms.map((arm) => recordingOf(arm) ? arm.name : canonical({ ...arm, name: '' }));
-  return arms.flatMap(({ name, tools }, at) => {
-    const first = treatments.indexOf(treatments[at]),
-      hint = Object.keys(tools).length ? ' Is the change committed?' : '';
-    return first < at
-      ? `The arms ${arms[first].name} and ${name} are identical, so they can differ only by chance.${hint}`
-      : [];
+/** Pairs of arms that would be asked the same in every case. */
+function twinsIn(plan: Plan): [number, number][] {
+  const keys = plan.arms.map((arm) => requestKeys(plan, arm));
+  const treatments = plan.arms.map(({ loop, engineScript, prices }, at) =>
+    canonical({ key: treatmentKey(plan, at), from: loop?.from, engineScript, prices })
+  );
+  return treatments.flatMap((treatment, at): [number, number][] => {
+    const isTwin = (other: number): boolean =>
+      treatments[other] === treatment && plan.cases.every((kase) => keys[other](kase) === keys[at](kase));
+    const first = [...Array(at).keys()].find(isTwin);
+    return first === undefined ? [] : [[first, at]];
   });
 }
+
+/** Arms that are written alike are a deliberate test. Ones that are written to differ, and do not, are a mistake. */
+function refuseMistakenTwins({ spec, place }: Study, plan: Plan): void {
+  const written = spec.arms.map((arm) => canonical({ ...arm, name: '' }));
+  const [first, at] = twinsIn(plan).find(([first, at]) => written[first] !== written[at]) ?? [];
+  if (first === undefined || at === undefined) return;
+  const hint = Object.keys(plan.arms[at].tools).length
+    ? 'commit the change, or check the paths'
+    : 'check what should differ';
+  throw badInput(
+    `${place('arms', at)}: the arms ${plan.arms[first].name} and ${
+      plan.arms[at].name
+    } would be given exactly the same; ` +
+      `${hint}. To test an arm against itself, write both alike`,
+  );
+}
+
+const twinNotes = (plan: Plan): string[] =>
+  twinsIn(plan).map((pair) =>
+    `The arms ${pair.map((at) => plan.arms[at].name).join(' and ')} are identical, so they can differ only by chance.`
+  );
 
 export async function planNotes(planned: Planned): Promise<string[]> {
   const { plan, hash } = planned, { arms, cases, repeats, budget } = plan, { least } = plannedCalls(plan);
@@ -68,9 +94,11 @@ export async function planNotes(planned: Planned): Promise<string[]> {
     `This design is too small ever to give a verdict: it pairs ${
       count(paired, 'case')
     }, and at least ${fewest} must move. Repeats do not add cases.`,
-    budget.calls! < least && `The budget of ${count(budget.calls!, 'call')} will stop the run before it is complete.`,
+    budget.calls! < least * (1 + factsOf(plan.graders).filter(({ callsModel }) => callsModel).length) &&
+    `The budget of ${count(budget.calls!, 'call')} may stop the run before it is complete.`,
     budget.usd !== undefined && isUnpriced &&
     'The budget in dollars can hold only if the API reports costs; add `prices` to be sure.',
+    planned.pinner.leftOut.size > 0 && `Left out, as files of credentials: ${some([...planned.pinner.leftOut])}.`,
     ...twinNotes(plan),
     ...recorded,
   ].filter((line) => line !== false);
@@ -78,7 +106,8 @@ export async function planNotes(planned: Planned): Promise<string[]> {
 
 /** Reads, checks and freezes a study, and says what it plans. Nothing is saved. */
 export async function planStudy(target: string, options: PlanOptions): Promise<Planned> {
-  const planned = await makePlan(readStudy(target), options);
+  const study = readStudy(target), planned = await makePlan(study, options);
+  if (!options.smoke) refuseMistakenTwins(study, planned.plan);
   for (const line of await planNotes(planned)) options.say?.(line);
   return planned;
 }

@@ -1,5 +1,6 @@
 // The run stage, joined to what it needs from the others.
 import { checkGradingMethods } from '../graders/grader.ts';
+import { rememberRun } from '../identity/earlier-runs.ts';
 import type { RunFolder } from '../records/folder.ts';
 import type { Frozen } from '../records/plan.ts';
 import { ANALYSIS_METHOD } from '../records/report.ts';
@@ -12,5 +13,6 @@ export function runStage(folder: RunFolder, frozen: Frozen, options: RunOptions 
   const { plan } = frozen, path = folder.path('plan.json');
   checkGradingMethods(plan.methods.graders, plan, path);
   checkMethod(plan.methods.analysis, ANALYSIS_METHOD, path);
+  rememberRun(folder, plan);
   return runPlan(folder, frozen, options, otherStages(folder, frozen, options.say));
 }

@@ -1,12 +1,16 @@
 import * as z from 'zod';
 import { CallFailure } from '../host/call-failure.ts';
+import { isFields } from '../input/entries.ts';
+import { tryJson } from '../records/parse.ts';
+import { answerAsText } from './reply.ts';
 import type { Answered } from './types.ts';
 
 const amount = z.number().min(0).nullish().transform((value) => value ?? undefined);
 
 /** What an adapter prints, and what a line of recorded answers holds. */
 export const AdapterReply = z.object({
-  answer: z.string().nullish(),
+  answer: z.unknown().transform((given) => typeof given === 'string' || given === null ? given : JSON.stringify(given))
+    .optional(),
   evidence: z.array(z.string()).nullish(),
   refused: z.boolean().nullish(),
   cutoff: z.boolean().nullish(),
@@ -27,6 +31,17 @@ export const AdapterReply = z.object({
   'there is no "answer"',
 );
 export type AdapterReply = z.infer<typeof AdapterReply>;
+
+/** The JSON that an adapter printed. Libraries print notices before and after it, so the last reply among them counts. */
+export function printedReply(stdout: string): unknown {
+  const whole = tryJson(answerAsText(stdout));
+  if (whole !== undefined) return whole;
+  const objects = stdout.match(/\{ ?".*\}|^\{\s*$[^]*?^\}/gm) ?? [];
+  const isReply = (value: unknown): boolean =>
+    isFields(value) && ['answer', 'refused', 'cutoff'].some((key) => key in value);
+  const values = objects.map((text) => tryJson(answerAsText(text)));
+  return values.findLast(isReply) ?? values.at(-1);
+}
 
 export function fromAdapter(
   { answer, evidence, refused, cutoff, error, model, usage, costUsd, ms }: AdapterReply,

@@ -4,12 +4,11 @@ import { CallFailure } from '../host/call-failure.ts';
 import type { Host } from '../host/host.ts';
 import { pinCommand } from '../host/pin-command.ts';
 import { explain } from '../host/process.ts';
-import { firstIssue, tryJson } from '../records/parse.ts';
+import { firstIssue } from '../records/parse.ts';
 import type { Arm } from '../records/plan.ts';
 import { Command } from '../records/settings.ts';
 import { quoted } from '../words.ts';
-import { AdapterReply, fromAdapter } from './adapter-reply.ts';
-import { answerAsText } from './reply.ts';
+import { AdapterReply, fromAdapter, printedReply } from './adapter-reply.ts';
 import type { Generator, GeneratorFacts } from './types.ts';
 
 const Settings = z.strictObject({ type: z.literal('command'), command: Command });
@@ -21,7 +20,7 @@ const open = (words: string[], host: Host, arm: Arm): Generator => ({
     const finished = await host.run(words, { arm, task }, JSON.stringify(input), { verbatim: true });
     if (finished.fault === 'timeout') return { answer: '', ended: 'timeout' };
     if (finished.exit !== 0) throw new CallFailure('error', `the adapter ${explain(finished)}`);
-    const printed = tryJson(answerAsText(finished.stdout)), reply = AdapterReply.safeParse(printed);
+    const printed = printedReply(finished.stdout), reply = AdapterReply.safeParse(printed);
     if (reply.success) return fromAdapter(reply.data);
     const cause = printed === undefined ? 'not JSON' : firstIssue(reply.error);
     throw new CallFailure(

@@ -40,6 +40,7 @@ export async function gradeRows(
 
   let hash: string, judging: Spend | undefined;
   try {
+    rowGrader.judgements.keepsBudget = !options.amendment;
     if (!options.offline) await rowGrader.judgements.saveAdopted();
     hash = await rows.all((record) => {
       if (record.type === 'note') return record.kind === 'log' ? undefined : push(record);

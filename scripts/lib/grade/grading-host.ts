@@ -3,6 +3,7 @@ import { keyVariablesOf } from '../generators/generator.ts';
 import { factsOf } from '../graders/grader.ts';
 import { DriftGuard } from '../host/drift.ts';
 import { Host } from '../host/host.ts';
+import { joinLoads } from '../identity/changed-loads.ts';
 import { namedBy, only } from '../records/command-words.ts';
 import type { RunFolder } from '../records/folder.ts';
 import type { Plan } from '../records/plan.ts';
@@ -10,7 +11,7 @@ import { namesIn } from '../records/template.ts';
 import type { GradingOptions } from './recording-grader.ts';
 
 /** While `offline`, commands run in the run's own copy of the code. The study's folder then only shows the way to its repository. */
-export function gradingHost(plan: Plan, folder: RunFolder, { offline, say }: GradingOptions): Host {
+export function gradingHost(plan: Plan, folder: RunFolder, { offline, amendment, say }: GradingOptions): Host {
   const repoFrom = folder.studyDir(), studyDir = offline ? undefined : repoFrom;
   const { pins, arms, cases } = plan, graders = factsOf(plan.graders);
   const byGraders = namedBy([plan.graders, plan.repo?.setup]), byArms = namedBy(arms);
@@ -24,7 +25,7 @@ export function gradingHost(plan: Plan, folder: RunFolder, { offline, say }: Gra
   // A file that only `pins` lists may be a grader's. If one has changed, the run's own copy of the code is used.
   const listed = only(guarded.code, (name) => !byGraders.has(name));
   const isAsPlanned = studyDir !== undefined && new DriftGuard(pins, studyDir).areUnchanged(listed);
-  return new Host(plan, folder.blobs, {
+  const host = new Host(plan, folder.blobs, {
     repoFrom,
     say,
     studyDir: isAsPlanned ? studyDir : undefined,
@@ -32,4 +33,6 @@ export function gradingHost(plan: Plan, folder: RunFolder, { offline, say }: Gra
     cases,
     guarded,
   });
+  if (isAsPlanned && !amendment) host.drift.guardLoads(joinLoads(plan.loads?.graders));
+  return host;
 }

@@ -1,4 +1,5 @@
 import type { Calibrations, Judgements } from '../graders/types.ts';
+import { budgetInForce, ownSpend, roomLeft } from '../records/budget.ts';
 import { canonical } from '../records/canonical.ts';
 import { DurableLog } from '../records/durable-log.ts';
 import type { RunFolder } from '../records/folder.ts';
@@ -6,12 +7,14 @@ import { type Judgement, JUDGEMENTS_FORMAT, JudgementsRecord, type RecordedResul
 import { LogReader } from '../records/log-reader.ts';
 import { tryJson } from '../records/parse.ts';
 import type { Frozen } from '../records/plan.ts';
-import { type TrialId, trialKey } from '../records/rows.ts';
+import { type Note, type TrialId, trialKey } from '../records/rows.ts';
+import type { Budget } from '../records/settings.ts';
 import { addSpend, meter, type Spend } from '../records/spend.ts';
 
 /** judgements.jsonl, while rows are being graded. The file is made when there is something to put in it. */
 export class JudgementLog implements Judgements {
   readonly spent: Spend = {};
+  keepsBudget = false;
   readonly #folder: RunFolder;
   readonly #frozen: Frozen;
   readonly #replies = new Map<string, Judgement>();
@@ -21,6 +24,7 @@ export class JudgementLog implements Judgements {
   readonly #calibrations = new Map<string, string>();
   /** Results that are known only from earlier grades. */
   readonly #adopted: RecordedResult[] = [];
+  #generated?: Promise<{ budget: Budget; spend: Spend }>;
   #opening?: Promise<void>;
   #log?: DurableLog<JudgementsRecord>;
 
@@ -72,6 +76,23 @@ export class JudgementLog implements Judgements {
 
   findResult = (grader: string, trial: TrialId): RecordedResult | undefined =>
     this.#results.get(grader)?.get(trialKey(trial));
+
+  async #readGenerated(): Promise<{ budget: Budget; spend: Spend }> {
+    const spend: Spend = {}, notes: Note[] = [];
+    await (await this.#folder.readRows(this.#frozen)).each((record) => {
+      addSpend(spend, ownSpend(record));
+      if (record.type === 'note') notes.push(record);
+    });
+    return { budget: budgetInForce(this.#frozen.plan, notes), spend };
+  }
+
+  async callsLeft(): Promise<number> {
+    // While rows are being made, the runner keeps the budget. A regrading is no part of the plan, or of its budget.
+    if (!this.keepsBudget) return Infinity;
+    const { budget, spend } = await (this.#generated ??= this.#readGenerated());
+    const { calls, tokens, usd } = roomLeft(budget, spend, this.spent);
+    return tokens > 0 && usd > 0 ? calls : 0;
+  }
 
   async begin(request: string): Promise<void> {
     await this.#openFile();

@@ -2,14 +2,16 @@
 import { tampered } from '../errors.ts';
 import { graderOf, gradingMethods } from '../graders/grader.ts';
 import type { Graded, Grader, GraderContext, GraderFacts } from '../graders/types.ts';
+import { isSecretSet, maskFor, revealSecrets } from '../host/secrets.ts';
 import type { Amendment } from '../records/amendment.ts';
 import { canonical, sha256 } from '../records/canonical.ts';
 import { type Grade, GraderResult, scoreOf } from '../records/grades.ts';
 import type { RecordedResult } from '../records/judgements.ts';
 import { RESTORE } from '../records/parse.ts';
-import type { Arm, Case, Plan } from '../records/plan.ts';
+import { type Arm, type Case, isWorkspaceTask, type Plan } from '../records/plan.ts';
 import { describeTrial, type Row } from '../records/rows.ts';
 import { checkMethod } from '../records/versions.ts';
+import { some } from '../words.ts';
 import type { JudgementLog } from './judgement-log.ts';
 
 export interface GradingOptions {
@@ -43,6 +45,7 @@ export class RecordingGrader {
   readonly method: string;
   readonly #planned: string;
   readonly #hash: string;
+  readonly #secrets: string[];
   readonly #log: JudgementLog;
   readonly #options: GradingOptions;
   readonly #host: GraderContext['host'];
@@ -58,6 +61,7 @@ export class RecordingGrader {
     this.method = gradingMethods(plan)[at];
     this.#planned = options.amendment ? this.method : plan.methods.graders[at];
     this.#hash = sha256(canonical([grader, options.amendment ?? null]));
+    this.#secrets = plan.env;
     this.#log = log;
     this.#host = host;
     this.#options = options;
@@ -83,8 +87,9 @@ export class RecordingGrader {
     this.#log.adopt({ type: 'result', case: id, arm, repeat, grader: this.#hash, method, result });
   }
 
-  #stands({ method, result }: RecordedResult): boolean {
+  #stands({ method, result, unmasked }: RecordedResult): boolean {
     if (result.outcome === 'ungradable' && !this.#options.offline) return false;
+    if (unmasked) return true;
     if (method === this.method) return !this.facts.isRepeatable(result);
     checkMethod(method, this.method, 'judgements.jsonl');
     return this.#planned !== this.method;
@@ -110,25 +115,42 @@ export class RecordingGrader {
     );
   }
 
-  async #record(grading: Promise<Graded>, { case: id, arm, repeat }: Row): Promise<GraderResult> {
+  async #record(grading: Promise<Graded>, { case: id, arm, repeat }: Row, unmasked?: true): Promise<GraderResult> {
     const { effect: _, printed, spend, ...result } = await grading, { method } = this;
-    if (!this.facts.isRepeatable(result)) {
+    if (unmasked || !this.facts.isRepeatable(result)) {
       await this.#log.recordResult(
-        { type: 'result', case: id, arm, repeat, grader: this.#hash, method, result, spend },
+        { type: 'result', case: id, arm, repeat, grader: this.#hash, method, result, spend, unmasked },
         printed,
       );
     }
     return this.#labelled(result);
   }
 
+  /** The grade is that of the answer as it was given. */
+  async #gradeUnmasked(names: string[], row: Row, kase: Case, arm: Arm): Promise<Graded> {
+    const unset = names.filter((name) => !isSecretSet(name));
+    if (unset.length) {
+      return { outcome: 'ungradable', detail: `the answer holds the value of ${some(unset)}; export it` };
+    }
+    const answer = revealSecrets(Buffer.from(row.answer), names).toString();
+    return maskFor(names)(await this.#grader().grade({ ...row, answer }, kase, arm));
+  }
+
   grade(row: Row, kase: Case, arm: Arm): GraderResult | Promise<GraderResult> {
     const { offline, exec } = this.#options, recorded = this.#log.findResult(this.#hash, row);
     if (recorded && this.#stands(recorded)) {
-      const isFree = recorded.method === this.method && !recorded.spend?.calls;
+      const isFree = recorded.method === this.method && !recorded.spend?.calls && !recorded.unmasked;
       return exec && isFree ? this.#confirm(recorded, row, kase, arm) : this.#reuse(recorded);
     }
     if (offline && this.facts.runsProgram) {
       throw tampered(`judgements.jsonl has no result for ${describeTrial(row)}; ${RESTORE}`);
+    }
+    // A judge is a stranger, and is never shown a secret.
+    const masked = offline || this.facts.callsModel
+      ? []
+      : this.#secrets.filter((name) => row.answer.includes(`[${name}]`));
+    if (masked.length && !isWorkspaceTask(kase)) {
+      return this.#record(this.#gradeUnmasked(masked, row, kase, arm), row, true);
     }
     // A grader that answers at once runs nothing outside this process, so there is nothing to record.
     const graded = this.#grader(offline).grade(row, kase, arm);

@@ -100,6 +100,7 @@ export class RowGrader {
       throw tampered(`rows.jsonl: ${describeTrial(row)} disagrees with the plan on what is unsupported; ${RESTORE}`);
     }
     const grade: Grade = { type: 'grade', case: row.case, arm: row.arm, repeat: row.repeat, outcome: 'error' };
+    if (row.reused) grade.reused = true;
     if (row.rounds?.length) Object.assign(grade, loopFacts(row));
     if (hasFailed(row)) {
       return Object.assign(grade, { detail: row.error, malformed: ended === 'malformed' || undefined });

@@ -1,11 +1,13 @@
 // A program of the study says whether the answer is correct. For a workspace task, it runs in the workspace.
 import process from 'node:process';
 import * as z from 'zod';
+import { badInput } from '../errors.ts';
 import { unfenced } from '../generators/reply.ts';
 import { type Host, requireEnv } from '../host/host.ts';
-import { pinCommand, pinProgram, SCRIPT } from '../host/pin-command.ts';
+import { pinCommand, pinProgram } from '../host/pin-command.ts';
 import type { Pinner } from '../host/pinner.ts';
 import { explain } from '../host/process.ts';
+import { SCRIPT } from '../host/programs.ts';
 import { studyFilesIn } from '../records/command-words.ts';
 import type { GraderResult } from '../records/grades.ts';
 import { tryJson } from '../records/parse.ts';
@@ -16,6 +18,9 @@ import type { Answer, Grader, GraderContext, GraderFacts } from './types.ts';
 import { readVerdict } from './verdict-json.ts';
 
 const Settings = ChecksSettings.extend({ type: z.literal('command') });
+
+const UNLOADABLE =
+  /could not start|exited with 12[67]\b|Cannot find (module|package)|No module named|(Import|Indentation|Reference|Name)Error|SyntaxError(?![^]*JSON)|[Ss]yntax error|exited with 0$/;
 
 function pin(typed: string[], pinner: Pinner, place: string, checks?: Set<string>): string[] {
   if (checks) return pinChecksCommand(typed, pinner, place, checks);
@@ -46,6 +51,12 @@ async function gradeText(command: string[], host: Host, given: Answer, kase: Cas
     { outcome: 'ungradable', detail: `the grader did not print {"correct": true or false}; it ${explain(finished)}` };
 }
 
+/** A grader may fairly crash on a made-up answer, so only one that cannot even load is refused. */
+async function refuseUnloadable(command: string[], host: Host, kase: Case, arm: Arm): Promise<void> {
+  const { outcome, detail = '' } = await gradeText(command, host, { answer: kase.key.answer ?? '-' }, kase, arm);
+  if (outcome === 'ungradable' && UNLOADABLE.test(detail)) throw badInput(`no call was made, as ${detail}`);
+}
+
 function open(settings: ChecksSettings, context: GraderContext): Grader {
   const { command } = settings, host = context.host();
   const checks = openChecks(settings, async () => (await import('./checks/by-exit-code.ts')).byExitCode, context);
@@ -54,6 +65,11 @@ function open(settings: ChecksSettings, context: GraderContext): Grader {
     ...checks,
     grade: (given, kase, arm) =>
       isWorkspaceTask(kase) ? checks.grade(given, kase, arm) : gradeText(command, host, given, kase, arm),
+    async preflight(plan) {
+      await checks.preflight(plan);
+      const kase = plan.cases.find((one) => !isWorkspaceTask(one));
+      if (kase) await refuseUnloadable(command, host, kase, plan.arms[0]);
+    },
     async check(kase, arm) {
       const { answer } = kase.key;
       if (isWorkspaceTask(kase)) return checks.check(kase);

@@ -14,7 +14,7 @@ import { Prices, text } from '../records/settings.ts';
 import { fill } from '../records/template.ts';
 import { clip, quoted } from '../words.ts';
 import { acceptedBy } from './matching.ts';
-import type { Grader, GraderContext, GraderFacts } from './types.ts';
+import { type Grader, type GraderContext, type GraderFacts, OUT_OF_BUDGET } from './types.ts';
 import { readVerdict } from './verdict-json.ts';
 
 const Settings = z.strictObject({
@@ -45,7 +45,7 @@ function verdictOf({ reply, error = 'no reply was recorded' }: Partial<Judgement
 
 function open(spec: Settings, context: GraderContext): Grader {
   const judgements = context.judgements!, halt = new AbortController(), asking = new Map<string, Promise<void>>();
-  let opening: Promise<Caller> | undefined;
+  let opening: Promise<Caller> | undefined, inFlight = 0;
 
   async function openCaller(): Promise<Caller> {
     // The judge belongs to no arm, so it gets none of an arm's tools or name.
@@ -55,6 +55,11 @@ function open(spec: Settings, context: GraderContext): Grader {
 
   async function ask(request: string, messages: Message[], { id, vars }: Case): Promise<void> {
     const caller = await (opening ??= openCaller());
+    if (await judgements.callsLeft() <= inFlight) {
+      await judgements.begin(request);
+      return judgements.record({ type: 'judgement', request, error: OUT_OF_BUDGET, spend: {} });
+    }
+    inFlight++;
     try {
       const called = await caller.call({
         task: { id, vars },
@@ -70,6 +75,8 @@ function open(spec: Settings, context: GraderContext): Grader {
       judgements.record({ type: 'judgement', request, ...called! });
     } catch (error) {
       if (!(error instanceof CallFailure)) throw error;
+    } finally {
+      inFlight--;
     }
   }
 
@@ -97,6 +104,7 @@ function open(spec: Settings, context: GraderContext): Grader {
       }
       return verdictOf(judgements.find(request));
     },
+    preflight: async () => void await (opening ??= openCaller()),
     async close() {
       await Promise.allSettled(asking.values());
       await opening?.then(({ generator }) => generator.close?.(), () => {});

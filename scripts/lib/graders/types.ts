@@ -47,7 +47,11 @@ export interface Judgements {
   /** Notes a call that is about to be made. */
   begin(request: string): Promise<void>;
   record(judgement: Judgement): void;
+  /** How many more calls the run's budget allows. */
+  callsLeft(): Promise<number>;
 }
+
+export const OUT_OF_BUDGET = "the run's budget is used up; raise it in the study, or with `study --budget`";
 
 /** Where a grader keeps what it found by trying each case, so that every row is held to the same. */
 export interface Calibrations {

@@ -2,14 +2,18 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { tampered } from '../errors.ts';
 import { hashFile } from '../records/canonical.ts';
-import { type Pins, programName, type Tree } from '../records/plan.ts';
-import { locateProgram } from './programs.ts';
+import { type Loads, type Pins, programName, type Tree } from '../records/plan.ts';
+import { locateProgram, SCRIPT } from './programs.ts';
+
+/** Each costs a system call before and after every command. */
+const MOST_GUARDED = 200;
 
 /** Refuses to go on once a pinned file differs from the plan. A file is hashed again only when its metadata moves. */
 export class DriftGuard {
   readonly #pins: Pins;
   readonly #studyDir: string;
   readonly #seen = new Map<string, string>();
+  #loads: Loads = {};
   readonly #programs = new Map<string, string>();
 
   constructor(pins: Pins, studyDir: string) {
@@ -47,9 +51,18 @@ export class DriftGuard {
     for (const { from, sha256 } of Object.values(tree)) if (from) this.#check(from, join(this.#studyDir, from), sha256);
   }
 
+  /** From now on, `checkCode` also covers the nearest files of code among these. */
+  guardLoads(loads: Loads): void {
+    const code = Object.entries(loads).filter(([name]) => SCRIPT.test(name) && !/^(…\/|package )/.test(name));
+    this.#loads = Object.fromEntries(code.sort(([a], [b]) => a.length - b.length).slice(0, MOST_GUARDED));
+  }
+
+  isGuarded = (name: string): boolean => Object.hasOwn(this.#loads, name);
+
   /** Everything that a command executes or reads in place. */
   checkCode(): void {
     this.checkFiles(this.#pins.code);
+    this.checkFiles(this.#loads);
     const { programs } = this.#pins;
     for (const name in programs) this.#check(programName(name), this.program(name), programs[name].sha256);
   }

@@ -1,10 +1,11 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import process from 'node:process';
 import { badInput } from '../errors.ts';
 import type { Blobs } from '../records/blobs.ts';
 import type { Arm, Case, Design, Pins, Task } from '../records/plan.ts';
 import { fill } from '../records/template.ts';
+import { isCredential, isDotenv, readDotenv } from './credentials.ts';
 import { DriftGuard } from './drift.ts';
 import { type Finished, runProcess } from './process.ts';
 import { layOut, scratchDir } from './scratch.ts';
@@ -33,12 +34,21 @@ export function requireKey(name: string): string {
 /** Enough for ordinary programs to start. Anything else has to be named in the study's `env`. */
 const AMBIENT = ['PATH', 'HOME', 'TMPDIR', 'SYSTEMROOT'];
 
-export function commandEnv({ env, clock }: Pick<Design, 'env' | 'clock'>): Record<string, string> {
+export function commandEnv(
+  { env, clock, variables }: Pick<Design, 'env' | 'clock' | 'variables'>,
+): Record<string, string> {
   const passed = [...AMBIENT, ...env].flatMap((name) =>
     process.env[name] === undefined ? [] : [[name, process.env[name]]]
   );
   const time = clock && { ARMSLENGTH_CLOCK: clock, SOURCE_DATE_EPOCH: String(Math.floor(Date.parse(clock) / 1000)) };
-  return { LANG: 'C.UTF-8', TZ: 'UTC', NO_COLOR: '1', ...time, ...Object.fromEntries(passed) };
+  return { LANG: 'C.UTF-8', TZ: 'UTC', NO_COLOR: '1', ...time, ...Object.fromEntries(passed), ...variables };
+}
+
+/** The credentials in the .env files that the study's commands load. */
+function dotenvSecrets({ loads }: Design, studyDir: string): [string, string][] {
+  const names = new Set([...loads?.arms ?? [], ...loads?.graders ?? []].flatMap(Object.keys));
+  return [...names].filter(isDotenv).map((name) => resolve(studyDir, name)).filter(existsSync)
+    .flatMap((path) => Object.entries(readDotenv(path))).filter(([name, value]) => isCredential(name, value));
 }
 
 export interface HostOptions {
@@ -87,7 +97,7 @@ export class Host {
     const isAnswer = (value = ''): boolean =>
       cases.some(({ key }) => [key.answer, ...key.aliases ?? []].some((answer) => answer?.includes(value.trim())));
     this.secrets = [...design.env.filter((name) => !isAnswer(process.env[name])), ...keyVariables];
-    this.mask = maskFor(this.secrets);
+    this.mask = maskFor(this.secrets, dotenvSecrets(design, this.studyDir));
   }
 
   /** A planned command with its placeholders filled in. */

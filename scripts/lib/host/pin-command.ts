@@ -5,13 +5,12 @@ import { badInput } from '../errors.ts';
 import { hashFile } from '../records/canonical.ts';
 import { namesIn } from '../records/template.ts';
 import { clip, quoted } from '../words.ts';
+import { isSecretFile } from './credentials.ts';
 import { commandEnv } from './host.ts';
 import { type Pinner, statOf } from './pinner.ts';
 import { runProcess } from './process.ts';
-import { locateProgram } from './programs.ts';
+import { locateProgram, SCRIPT } from './programs.ts';
 import { withScratch } from './scratch.ts';
-
-export const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|pl|php|lua|jar|wasm)$/;
 
 export function isScript(path: string): boolean {
   const fd = openSync(path, 'r'), start = Buffer.alloc(2);
@@ -78,6 +77,8 @@ export function pinCommand(pinner: Pinner, command: string[], place: string, inW
     if (namesIn(typed).length || (typed === given && inWorkspace?.has(posix.normalize(typed)))) return word;
     const path = resolve(pinner.dir, typed);
     const isFile = statOf(path)?.isFile();
+    // Credentials are read where they lie, and never copied.
+    if (isFile && isSecretFile(typed) && pinner.nameOf(typed)) return `${flag}{{study}}/${pinner.nameOf(typed)}`;
     if (isFile && pinner.nameOf(typed) && (at > 0 || isScript(path))) {
       return `${flag}{{study}}/${pinner.file(typed, 'code', place).name}`;
     }

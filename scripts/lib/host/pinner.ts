@@ -7,6 +7,7 @@ import { canonical, hashFile, sha256 } from '../records/canonical.ts';
 import { isInnerPath, type Pins, type Tree } from '../records/plan.ts';
 import type { FilesSpec } from '../records/settings.ts';
 import { count, quoted } from '../words.ts';
+import { isSecretFile } from './credentials.ts';
 
 type Role = 'sources' | 'fixtures' | 'code';
 
@@ -15,6 +16,11 @@ const LEFT_OUT = new Set(['.git', '.DS_Store', 'Thumbs.db', '__pycache__']);
 
 const slashed = (path: string): string => path.split(sep).join('/');
 const leavesFolder = (path: string): boolean => path === '..' || path.startsWith('../') || isAbsolute(path);
+
+const holdsCredentials = (typed: string, place: string): Error =>
+  badInput(
+    `${place}: by its name, ${quoted(typed)} holds credentials; if it does not, rename it, or give it as {text: ...}`,
+  );
 
 export function statOf(path: string): Stats | undefined {
   try {
@@ -38,6 +44,8 @@ export class Pinner {
   readonly dir: string;
   readonly pins: Pins = { sources: {}, fixtures: {}, code: {}, programs: {} };
   readonly trees: Record<string, Tree> = {};
+  /** The files of credentials that were passed over in the folders that the study names. */
+  readonly leftOut = new Set<string>();
   readonly #root: string;
   readonly #contents = new Map<string, { size: number; path?: string; text?: string }>();
   readonly #treeOfSpec = new Map<string, string>();
@@ -80,6 +88,7 @@ export class Pinner {
   file(typed: string, role: Role, place: string): { name: string; path: string; hash: string } {
     const [name, stat] = this.#inside(typed, place);
     if (!stat.isFile()) throw badInput(`${place}: ${quoted(typed)} is a folder; name a file`);
+    if (isSecretFile(name)) throw holdsCredentials(typed, place);
     if (stat.size > LIMITS.fixtureBytes) {
       throw badInput(`${place}: ${quoted(typed)} is over the limit of ${mebibytes(LIMITS.fixtureBytes)}; split it`);
     }
@@ -101,6 +110,10 @@ export class Pinner {
         } or ${LIMITS.nesting} levels`;
         throw badInput(`${place}: ${quoted(typed)} is over the limit of ${limits}; name a smaller folder`);
       }
+      if (stat.isFile() && isSecretFile(name)) {
+        if (keepLinks && !under) throw holdsCredentials(typed, place);
+        return void this.leftOut.add(name);
+      }
       if (stat.isFile()) return void found.push({ name, under, stat });
       for (const entry of readdirSync(join(this.dir, name), { withFileTypes: true })) {
         if (LEFT_OUT.has(entry.name)) continue;
@@ -109,7 +122,7 @@ export class Pinner {
         const innerUnder = posix.join(under, entry.name);
         const link = keepLinks && entry.isSymbolicLink() && readlinkSync(join(this.dir, inner));
         if (link && !isAbsolute(link) && !leavesFolder(posix.join(under, link))) {
-          const isFile = statOf(join(this.dir, inner))?.isFile();
+          const isFile = statOf(join(this.dir, inner))?.isFile() && !isSecretFile(inner) && !isSecretFile(link);
           found.push({
             name: inner,
             under: innerUnder,

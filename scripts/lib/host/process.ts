@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import process from 'node:process';
 import { LIMITS, mebibytes } from '../limits.ts';
+import { watchGroups } from './watchdog.ts';
 
 export interface ProcessOptions {
   cwd: string;
@@ -23,7 +24,7 @@ export interface Finished {
 const groups = new Set<number>();
 
 function endGroup(pid: number): void {
-  groups.delete(pid);
+  if (groups.delete(pid)) watchGroups(groups);
   try {
     process.kill(-pid, 'SIGKILL');
   } catch { /* Nothing of it is left. */ }
@@ -49,7 +50,7 @@ export function runProcess([program, ...args]: string[], options: ProcessOptions
     child.on('error', reject);
     const { pid } = child;
     if (pid === undefined) return;
-    groups.add(pid);
+    watchGroups(groups.add(pid));
 
     let stopped: Pick<Finished, 'fault' | 'ending'> | undefined;
     const closePipes = (): void => [child.stdout, child.stderr].forEach((pipe) => pipe.destroy());

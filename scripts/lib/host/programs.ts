@@ -4,8 +4,11 @@ import process from 'node:process';
 import which from 'which';
 import { BUILT } from '../records/plan.ts';
 
+export const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|pl|php|lua|jar|wasm)$/;
+
 /** Everything in here can be made again. */
-export const cacheDir = (): string => join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'armslength');
+export const cacheDir = (): string =>
+  join(process.env.XDG_CACHE_HOME || join(process.env.HOME || homedir(), '.cache'), 'armslength');
 
 export const buildCache = (): string => join(cacheDir(), 'builds');
 

@@ -8,8 +8,7 @@ export type Mask = <T>(value: T) => T;
 const SHORTEST_SECRET = 8;
 
 /** The ways in which a variable's value may be written, by the name of each. There are none for a short value. */
-function spellingsOf(name: string): Record<string, string> {
-  const value = process.env[name]?.trim() ?? '';
+function spellingsOf(name: string, value = process.env[name]?.trim() ?? ''): Record<string, string> {
   if (value.length < SHORTEST_SECRET) return {};
   const base64 = Buffer.from(value).toString('base64').replace(/=+$/, '');
   return { plain: value, json: JSON.stringify(value).slice(1, -1), url: encodeURIComponent(value), base64 };
@@ -42,8 +41,10 @@ export const revealSecrets = (data: Buffer, names: string[]): Buffer =>
 
 export const isSecretSet = (name: string): boolean => Object.keys(spellingsOf(name)).length > 0;
 
-export function maskFor(names: string[]): Mask {
-  const spellings = names.flatMap((name) => Object.values(spellingsOf(name)).map((text) => [text, `[${name}]`]))
+/** `others` holds secrets that are not in our environment, each with its name. */
+export function maskFor(names: string[], others: [string, string][] = []): Mask {
+  const spellings = [...names.map((name) => [name]), ...others]
+    .flatMap(([name, value]) => Object.values(spellingsOf(name, value)).map((text) => [text, `[${name}]`]))
     .sort(([a], [b]) => b.length - a.length);
 
   function mask(value: unknown): unknown {

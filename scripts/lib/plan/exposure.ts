@@ -2,6 +2,7 @@
 import { badInput } from '../errors.ts';
 import { generatorOf } from '../generators/generator.ts';
 import { factsOf } from '../graders/grader.ts';
+import { isSecretFile } from '../host/credentials.ts';
 import type { Pinner } from '../host/pinner.ts';
 import { studyFilesIn } from '../records/command-words.ts';
 import { keyTrees, type Plan, type Tree } from '../records/plan.ts';
@@ -42,6 +43,12 @@ function refuseKeyInCommands(study: Study, { arms, graders, cases }: Parts, pinn
     const feedback = studyFilesIn(loop && validatorOf(loop.feedback).command);
     const leak = [...keys, ...grading].find((file) => readable.has(file)) ??
       feedback.find((file) => keys.includes(file));
+    const secret = [...readable, ...feedback].find(isSecretFile);
+    if (secret) {
+      throw badInput(
+        `${study.place('arms', at)}: the agent could read ${secret}; name its variables in \`env\` instead`,
+      );
+    }
     if (!leak) return;
     throw badInput(
       `${study.place('arms', at)}: the agent of ${quoted(name)} could read ${leak}, which belongs to the study's key ` +

@@ -2,6 +2,7 @@ import { generatorMethods, isServed } from '../generators/generator.ts';
 import { WORDING } from '../generators/prompt.ts';
 import { graderOf, gradingMethods } from '../graders/grader.ts';
 import { Pinner } from '../host/pinner.ts';
+import { loadsOf } from '../identity/loads.ts';
 import { permutation } from '../random.ts';
 import {
   type Arm,
@@ -10,6 +11,7 @@ import {
   isWorkspaceTask,
   keyTrees,
   onlyGrader,
+  type Plan,
   PLAN_FORMAT,
   supports,
 } from '../records/plan.ts';
@@ -20,7 +22,9 @@ import { readCases } from './cases.ts';
 import { checkArmsAndCases } from './check-study.ts';
 import { checkTemplates, refuseKeyFields } from './check-templates.ts';
 import { refuseExposure } from './exposure.ts';
+import { refusePastedKeys } from './pasted-keys.ts';
 import { pinRepo } from './repo.ts';
+import type { StudySpec } from './schema.ts';
 import type { Study } from './study-file.ts';
 
 export interface Planned extends Frozen {
@@ -32,6 +36,12 @@ export interface PlanOptions {
   /** Plan one case and one repeat, as a trial of the set-up. */
   smoke?: boolean;
   say?: (text: string) => void;
+}
+
+function readEnvironment(typed: StudySpec['env']): Pick<Plan, 'env' | 'variables'> {
+  if (Array.isArray(typed)) return { env: typed };
+  const plain = Object.entries(typed).flatMap(([name, value]) => value === null ? [] : [[name, String(value)]]);
+  return { env: Object.keys(typed).filter((name) => typed[name] === null), variables: Object.fromEntries(plain) };
 }
 
 /** Freezes a study. Nothing is saved and no generator is called. */
@@ -60,11 +70,17 @@ export async function makePlan(study: Study, { smoke, say = () => {} }: PlanOpti
   checkArmsAndCases(reader, arms, read, pinner);
   refuseExposure(study, { arms, graders, cases: read.cases }, pinner);
 
+  const environment = readEnvironment(spec.env);
+  refusePastedKeys(study, { arms, graders, ...environment }, pinner);
+
   const cases = smoke
     ? [read.cases.find((kase) => arms.every((arm) => supports(arm, kase))) ?? read.cases[0]]
     : read.cases;
+  const commands = { ...environment, arms, graders, cases: read.cases, pins: pinner.pins, sandbox: spec.sandbox };
   const frozen = freeze({
     ...spec,
+    ...environment,
+    loads: (await loadsOf(commands, study.dir)).loads,
     ...(smoke && { smoke, repeats: 1, stopEarly: false }),
     format: PLAN_FORMAT,
     study: studyName,

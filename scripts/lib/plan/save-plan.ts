@@ -1,70 +1,70 @@
 // Saves a plan and its inputs in a run folder: a new one, or the one in which this study has rows already.
-import { existsSync, readdirSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { tampered } from '../errors.ts';
 import { withRunLock } from '../host/lock.ts';
+import { changesSince, isMixed } from '../identity/changed-loads.ts';
+import { earlierRuns, hasUsualName } from '../identity/earlier-runs.ts';
 import { defaultFolder, RunFolder } from '../records/folder.ts';
 import type { Frozen } from '../records/plan.ts';
-import { changesBetween } from '../records/plan-changes.ts';
 import { some } from '../words.ts';
 import type { Planned } from './make-plan.ts';
 
-/** Another budget, grader or release changes a plan's length by less than this, which spares reading most plans. */
+export interface SaveOptions {
+  out?: string;
+  /** The study's runs, the latest first. By default they are those under runs/, here and in the study. */
+  earlier?: RunFolder[];
+  say?(text: string): void;
+}
+
+/** Another budget or release changes a plan's length by less than this, which spares reading most plans. */
 const SIMILAR_BYTES = 4000;
+/** An older run that asks for the same rows is not gone on with. `study` takes over its rows instead. */
+const COMPARED_RUNS = 5;
 
-const isRegrading = (changes: string[]): boolean =>
-  changes.length > 0 && changes.every((change) => /^grader\b/.test(change));
-const regradeAdvice = (dir: string): string =>
-  `\`armslength grade ${dir} --exploratory NAME --grader ...\` regrades its answers with no call`;
-
-/** How a folder's plan differs from this one, if the folder has rows and its plan is similar. */
-function changesSince(dir: string, planned: Planned): string[] | undefined {
+function asksTheSame(folder: RunFolder, { plan, text, pinner }: Planned): boolean {
   try {
-    const folder = new RunFolder(dir), gap = statSync(folder.path('plan.json')).size - Buffer.byteLength(planned.text);
-    if (Math.abs(gap) > SIMILAR_BYTES || !folder.has('rows.jsonl')) return undefined;
-    return changesBetween(folder.readPlan().plan, planned.plan);
+    const gap = statSync(folder.path('plan.json')).size - Buffer.byteLength(text);
+    return Math.abs(gap) <= SIMILAR_BYTES && !changesSince(folder, folder.readPlan().plan, plan, pinner.dir).length;
   } catch {
     // Another run's damage is not this run's concern.
-    return undefined;
+    return false;
   }
 }
 
-/** The run of this same study under another budget or release, whose paid rows should not be asked for again. */
-function earlierRun(planned: Planned, say?: (text: string) => void): string | undefined {
-  const parent = dirname(defaultFolder(planned)), names = existsSync(parent) ? readdirSync(parent).sort() : [];
-  const runs = names.filter((name) => name.slice(0, -12) === `${planned.plan.name}-`).flatMap((name) => {
-    const dir = join(parent, name), changes = changesSince(dir, planned);
-    return changes ? { dir, changes } : [];
-  });
-  const same = runs.find(({ changes }) => !changes.length);
-  const regradable = runs.find(({ changes }) => isRegrading(changes));
-  if (!same && regradable) say?.(`A new grader starts a new run, with new calls; ${regradeAdvice(regradable.dir)}.`);
-  return same?.dir;
+/** The run of this same study, perhaps under another budget or release, or else a folder that has no rows. */
+export function folderFor(planned: Planned, { out, earlier }: SaveOptions): RunFolder {
+  if (out) return new RunFolder(out);
+  const { plan, pinner } = planned, usual = defaultFolder(planned);
+  const runs = (earlier ?? earlierRuns(plan, pinner.dir, false)).filter((run) =>
+    hasUsualName(plan, run.dir) && !isMixed(run)
+  );
+  const same = runs.find(({ dir }) => basename(dir).startsWith(basename(usual))) ??
+    runs.slice(0, COMPARED_RUNS).find((run) => asksTheSame(run, planned));
+  let folder = new RunFolder(usual);
+  for (let nth = 2; !same && folder.has('rows.jsonl'); nth++) folder = new RunFolder(`${usual}-${nth}`);
+  return same ?? folder;
 }
 
 /** The plan of a folder that has rows. It keeps that plan, and takes no other study. */
 function keptPlan(folder: RunFolder, planned: Planned, say?: (text: string) => void): Frozen {
-  const frozen = folder.readPlan(), changes = changesBetween(frozen.plan, planned.plan);
+  const frozen = folder.readPlan(), changes = changesSince(folder, frozen.plan, planned.plan, planned.pinner.dir);
   if (changes.length) {
-    const advice = isRegrading(changes) ? `; ${regradeAdvice(folder.dir)}` : '';
     throw tampered(
       `${folder.dir} has rows of a plan that differs in ${some(changes)}; ` +
-        `undo that change, or give another folder with -o${advice}`,
+        'undo that change, or give another folder with -o, where `study` reuses the rows that still hold',
     );
   }
   say?.(`Going on with plan ${frozen.hash.slice(0, 12)} in ${folder.dir}, which asks for the same rows.`);
   return frozen;
 }
 
-export function savePlan(planned: Planned, out?: string, say?: (text: string) => void): Promise<[RunFolder, Frozen]> {
-  const usual = defaultFolder(planned);
-  const folder = new RunFolder(
-    out ?? (new RunFolder(usual).has('rows.jsonl') ? usual : earlierRun(planned, say) ?? usual),
-  );
+export function savePlan(planned: Planned, options: SaveOptions): Promise<[RunFolder, Frozen]> {
+  const folder = folderFor(planned, options);
   // deno-lint-ignore require-await
   return withRunLock(folder, async () => {
     const isSaved = folder.has('plan.json') && folder.readText('plan.json') === planned.text;
-    const frozen = !isSaved && folder.has('rows.jsonl') ? keptPlan(folder, planned, say) : planned;
+    const frozen = !isSaved && folder.has('rows.jsonl') ? keptPlan(folder, planned, options.say) : planned;
     if (frozen === planned) planned.pinner.copyTo(folder.blobs);
     if (frozen === planned && !isSaved) folder.savePlan(planned);
     folder.setStudyDir(planned.pinner.dir);

@@ -4,7 +4,7 @@ import { GeneratorSpec } from '../generators/generator.ts';
 import { GraderSpec } from '../graders/grader.ts';
 import { LIMITS } from '../limits.ts';
 import * as settings from '../records/settings.ts';
-import { Command, FilesSpec, Name } from '../records/settings.ts';
+import { Command, EnvName, FilesSpec, Name } from '../records/settings.ts';
 import { ValidatorSpec } from '../validators/validator.ts';
 
 const path = z.string().min(1);
@@ -53,6 +53,10 @@ export type ArmSpec = z.infer<typeof ArmSpec>;
 export const StudySpec = z.strictObject({
   $schema: z.string().optional(),
   ...settings.protocol,
+  /** Names whose values come from the environment, or a map of plain settings in which null means the same. */
+  env: z.union([z.array(EnvName), z.record(EnvName, z.union([z.string(), z.number(), z.boolean(), z.null()]))]).default(
+    [],
+  ),
   cases: z.union([path, z.array(z.record(z.string(), z.unknown()))]),
   /** A git repository that every workspace is made from, and the command that installs what its project needs. */
   repo: path.optional(),

@@ -5,11 +5,10 @@ import process from 'node:process';
 import { badInput } from '../errors.ts';
 import { withoutGitVariables } from '../host/git.ts';
 import { withLock } from '../host/lock.ts';
-import { isScript, pinLocated, pinProgram, recordVersion, SCRIPT } from '../host/pin-command.ts';
+import { pinLocated, pinProgram, recordVersion } from '../host/pin-command.ts';
 import type { Pinner } from '../host/pinner.ts';
 import { explain, runProcess } from '../host/process.ts';
-import { buildCache, locateProgram } from '../host/programs.ts';
-import { workTreeHash } from '../host/work-tree.ts';
+import { buildCache } from '../host/programs.ts';
 import { canonical, sha256 } from '../records/canonical.ts';
 import { BUILT, isInnerPath } from '../records/plan.ts';
 import { quoted } from '../words.ts';
@@ -81,10 +80,6 @@ export async function pinTool(
     pinner.pins.programs[name].commit = commit;
   } else {
     name = pinProgram(pinner, spec.path, place);
-    const path = locateProgram(name, pinner.dir)!;
-    if (name.includes('/') && !pinner.nameOf(path) && (isScript(path) || SCRIPT.test(path))) {
-      pinner.pins.programs[name].workTree ??= await workTreeHash(path, pinner.dir);
-    }
   }
   if (spec.version !== false) await recordVersion(pinner, name, spec.version);
   return name;

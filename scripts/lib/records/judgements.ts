@@ -25,6 +25,8 @@ const RecordedResult = z.object({
   grader: Hash,
   method: z.string(),
   result: GraderResult,
+  /** Set if the answer was graded with a masked secret put back, which another machine cannot repeat. */
+  unmasked: z.literal(true).optional(),
   /** The model calls that the program made. */
   spend: Spend.optional(),
 });

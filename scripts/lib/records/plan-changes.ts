@@ -20,7 +20,10 @@ const asInStudy = ({ graders, ...plan }: Plan) => ({
  */
 export function changesBetween(before: Plan, after: Plan): string[] {
   const [old, fresh] = [before, after].map(asInStudy);
-  const { budget: _, methods: _methods, order: _order, trees: _trees, pins, study, ...fields } = { ...old, ...fresh };
+  const { budget: _, methods: _methods, order: _order, trees: _trees, loads: _loads, pins, study, ...fields } = {
+    ...old,
+    ...fresh,
+  };
   const files = Object.keys(pins).flatMap((role) => {
     const [a, b] = [before, after].map((plan) => plan.pins[role as keyof Plan['pins']]);
     return Object.keys({ ...a, ...b }).filter((name) => name !== study && canonical(a[name]) !== canonical(b[name]));

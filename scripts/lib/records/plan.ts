@@ -137,7 +137,6 @@ export const Pins = z.object({
       sha256: Hash,
       version: z.string().optional(),
       commit: z.string().optional(),
-      workTree: Hash.optional(),
     }),
   ).default({}),
 });
@@ -151,6 +150,10 @@ export const programName = (name: string): string =>
   name.startsWith(BUILT)
     ? `${name.slice(name.indexOf('/') + 1)} (built from a revision or a command)`
     : name.replace(/^\.\//, '');
+
+/** A hash for each file, package and variable that some commands may read. A variable's name starts with `$`. */
+export const Loads = z.record(z.string(), z.string());
+export type Loads = z.infer<typeof Loads>;
 
 const Plan = z.object({
   format: z.literal(PLAN_FORMAT),
@@ -185,6 +188,8 @@ const Plan = z.object({
   order: z.array(z.int().min(0)),
   trees: z.record(Hash, Tree).default({}),
   pins: Pins,
+  /** One for each arm and each grader. These are known by hash, and not copied. */
+  loads: z.object({ arms: z.array(Loads), graders: z.array(Loads) }).optional(),
 });
 export type Plan = z.infer<typeof Plan>;
 export type PlanInput = z.input<typeof Plan>;

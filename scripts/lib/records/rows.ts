@@ -67,7 +67,13 @@ const ContextRun = z.object({ id: z.string(), command: z.array(z.string()), exit
 export type ContextRun = z.infer<typeof ContextRun>;
 
 /** Each record's spend is its own, so the total is their sum. `blobs` lists what it stored. */
-const charged = { ...trialId, spend: Spend.optional(), blobs: z.array(Hash).optional() };
+const charged = {
+  ...trialId,
+  spend: Spend.optional(),
+  blobs: z.array(Hash).optional(),
+  /** The hash of the plan whose run made this record, if it was taken over from there. */
+  reused: Hash.optional(),
+};
 
 /** A trial's result. Only a row that failed may be followed by another for the same trial. */
 const Row = z.object({
@@ -81,10 +87,6 @@ const Row = z.object({
   rounds: z.array(z.object({ answer: z.string(), feedback: Feedback, shown: z.boolean() })).optional(),
   /** The hash of the answer that the loop started from. */
   locked: Hash.optional(),
-  /** The hash of all that the generator was given. A row with the same one would be asked the same. */
-  request: Hash.optional(),
-  /** The hash of the plan whose run this row was taken over from. */
-  reused: Hash.optional(),
   /** An imported result. */
   score: z.number().min(0).max(1).optional(),
 });

@@ -55,13 +55,17 @@ function strength(test: Comparison, { comparisons }: Report, { stopEarly }: Fact
   return caveats.map((caveat) => caveat && comparisons.length > 1 ? `${arm}: ${caveat}` : caveat);
 }
 
-function provenance({ arms }: Report, { toolCrashes, env, live }: Facts): Caveat[] {
+function provenance({ arms, rows }: Report, { toolCrashes, env, live }: Facts): Caveat[] {
   return [
     ...arms.map(({ name }, at) =>
       toolCrashes[at] &&
       `In ${count(toolCrashes[at], 'row')} of ${name}, a tool exited with a failure code and printed no JSON; ` +
         'it may have crashed.'
     ),
+    rows.reused &&
+    `${
+      count(rows.reused, 'row was', 'rows were')
+    } taken over from earlier runs, whose results could have shaped this plan.`,
     env.length && `The plan does not pin the values of ${some(env)}, so it cannot show that they stayed the same.`,
     arms.some(({ replayed }) => replayed) &&
     'The answers were recorded earlier and replayed, so this plan does not show how or when they were made.',

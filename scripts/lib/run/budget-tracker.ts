@@ -1,13 +1,11 @@
 import { mostCalls } from '../generators/calls.ts';
+import { type Room, roomLeft } from '../records/budget.ts';
 import { supports } from '../records/plan.ts';
 import type { Budget } from '../records/settings.ts';
-import { type Spend, tokensOf } from '../records/spend.ts';
+import { addSpend, type Spend, tokensOf } from '../records/spend.ts';
 import type { Pair } from './local-executor.ts';
 import type { RowLog } from './row-log.ts';
 import type { Recorder } from './trial.ts';
-
-/** What is left of a budget. */
-export type Room = Record<'calls' | 'tokens' | 'usd', number>;
 
 /** A pair's recorder, with what a worker needs to keep to the budget without asking before each call. */
 export interface Account extends Recorder {
@@ -23,13 +21,16 @@ export interface Account extends Recorder {
 export class BudgetTracker {
   readonly #rowLog: RowLog;
   readonly #budget: Budget;
+  /** What the graders have spent. It grows while they work. */
+  readonly #grading: Spend;
   readonly #started = performance.now();
   readonly #secondsBefore: number;
   #secondsNoted = 0;
   #reservedCalls = 0;
   #openTrials = 0;
 
-  constructor(rowLog: RowLog, budget: Budget) {
+  constructor(rowLog: RowLog, budget: Budget, grading: Spend = {}) {
+    this.#grading = grading;
     this.#rowLog = rowLog;
     this.#budget = budget;
     this.#secondsBefore = Number(rowLog.notes.findLast(({ data }) => data?.seconds)?.data?.seconds ?? 0);
@@ -60,7 +61,8 @@ export class BudgetTracker {
 
   /** The budget that stands in this pair's way, if any. It may clear once the pairs in flight have ended. */
   obstacle(pair: Pair): keyof Budget | undefined {
-    const { calls, tokens, usd } = this.#budget, { spent, done } = this.#rowLog;
+    const { calls, tokens, usd } = this.#budget, done = this.#rowLog.done - this.#rowLog.reused;
+    const spent = addSpend({ ...this.#rowLog.spent }, this.#grading);
     if (this.isOutOfTime) return 'seconds';
     if (calls && (spent.calls ?? 0) + this.#reservedCalls + this.#callsFor(pair) > calls) return 'calls';
     const exceeds = (used: number, most: number): boolean =>
@@ -71,14 +73,7 @@ export class BudgetTracker {
     if (usd && exceeds(spent.costUsd ?? 0, usd)) return 'usd';
   }
 
-  #room = (): Room => {
-    const { calls = Infinity, tokens = Infinity, usd = Infinity } = this.#budget, { spent } = this.#rowLog;
-    return {
-      calls: calls - (spent.calls ?? 0) - this.#reservedCalls,
-      tokens: tokens - tokensOf(spent),
-      usd: usd - (spent.costUsd ?? 0),
-    };
-  };
+  #room = (): Room => roomLeft(this.#budget, this.#rowLog.spent, this.#grading, { calls: this.#reservedCalls });
 
   #affords = (unrecorded: Spend = {}): boolean => {
     const { calls, tokens, usd } = this.#room();

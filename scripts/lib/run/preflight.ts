@@ -25,18 +25,9 @@ export const hostOf = (folder: RunFolder, plan: Plan, say?: (text: string) => vo
   });
 
 /** The checks that cost too much to make around every trial, and so come before the first and after the last. */
-export async function refuseWiderDrift({ drift, design: { pins }, hasStudy, studyDir }: Host): Promise<void> {
+export function refuseWiderDrift({ drift, design: { pins }, hasStudy }: Host): void {
   drift.checkCode();
-  if (!hasStudy) return;
-  drift.checkFiles(pins.fixtures);
-  for (const [name, { workTree }] of Object.entries(pins.programs)) {
-    if (!workTree) continue;
-    const { workTreeHash } = await import('../host/work-tree.ts');
-    if (workTree === await workTreeHash(drift.program(name), studyDir)) continue;
-    throw tampered(
-      `a file in the repository of ${name} has changed since the plan was made; restore it, or plan a new run`,
-    );
-  }
+  if (hasStudy) drift.checkFiles(pins.fixtures);
 }
 
 /** Refuses drift. The study file alone may have changed, and only in its budget. Gives the budget that it now has. */
@@ -46,7 +37,7 @@ export async function refuseDrift(host: Host, plan: Plan, replan: Replan): Promi
     throw tampered('this release words its prompts differently; finish the run with the release that planned it');
   }
   generatorMethods(plan.arms).forEach((newest, at) => checkMethod(plan.methods.generators[at], newest, 'the plan'));
-  await refuseWiderDrift(host);
+  refuseWiderDrift(host);
   if (!host.hasStudy || !plan.study) return undefined;
   drift.checkFiles(sources);
   try {

@@ -1,3 +1,4 @@
+import { ownSpend } from '../records/budget.ts';
 import { DurableLog } from '../records/durable-log.ts';
 import type { RunFolder } from '../records/folder.ts';
 import { type Frozen, taskOf } from '../records/plan.ts';
@@ -19,11 +20,13 @@ import type { Pair } from './local-executor.ts';
 /** rows.jsonl while it is being written: what is done, what was spent, and what is left. */
 export class RowLog {
   readonly trialIndex: TrialIndex;
+  /** Rows that were taken over from an earlier run cost this one nothing. */
   readonly spent: Spend = {};
   readonly notes: Note[] = [];
   /** The error of each trial whose last row failed. */
   readonly failures = new Map<number, string>();
   done = 0;
+  reused = 0;
   readonly #folder: RunFolder;
   readonly #onRecord?: (record: RowsRecord, stored: boolean) => void;
   readonly #kept = new Map<number, Reply[]>();
@@ -89,7 +92,7 @@ export class RowLog {
   #account(record: RowsRecord, place: () => string, stored: boolean): number | undefined {
     const { trialIndex } = this;
     const trial = record.type === 'note' ? void this.notes.push(record) : trialIndex.admit(record, place);
-    addSpend(this.spent, record.type === 'note' ? record.data?.spend as Spend : record.spend);
+    addSpend(this.spent, ownSpend(record));
     if (record.type !== 'note') {
       const pair = this.#pairOf(trial!);
       this.#records[pair]++;
@@ -108,6 +111,7 @@ export class RowLog {
     const { trialIndex } = this, arm = trialIndex.armAt(trial), first = trial - arm;
     trialIndex.settle(trial);
     this.done++;
+    if (row.reused) this.reused++;
     this.failures.delete(trial);
     this.#kept.delete(trial);
     if (this.#stored.size && this.#from.every((_, other) => trialIndex.isSettled(first + other))) {

@@ -3,12 +3,15 @@ import { badInput, EXIT, incomplete, messageOf } from '../errors.ts';
 import { isServed } from '../generators/generator.ts';
 import { withRunLock } from '../host/lock.ts';
 import type { RunFolder } from '../records/folder.ts';
+import { tryJson } from '../records/parse.ts';
 import type { Frozen } from '../records/plan.ts';
 import { hasFailed, type Row } from '../records/rows.ts';
 import type { Budget } from '../records/settings.ts';
+import type { Spend } from '../records/spend.ts';
 import { clip, count, grouped } from '../words.ts';
 import { BudgetTracker } from './budget-tracker.ts';
 import { dispatch } from './dispatch.ts';
+import { watchLoads } from './load-watch.ts';
 import { type Executor, LocalExecutor } from './local-executor.ts';
 import { hostOf, noteNewerGenerators, refuseDrift, refuseWiderDrift, type Replan, settleBudget } from './preflight.ts';
 import { RowLog } from './row-log.ts';
@@ -39,8 +42,8 @@ export interface OtherStages {
   replan: Replan;
   /** Gives nothing for a study that does not stop early. */
   openStoppingRule(): Promise<StoppingRule | undefined>;
-  /** Prepares the workspaces, and refuses a study whose answers could not be graded. */
-  beforeCalls(): Promise<void>;
+  /** Prepares the workspaces, and refuses a study whose answers could not be graded. Gives the graders' running spend. */
+  beforeCalls(): Promise<Spend>;
   close(): Promise<void>;
 }
 
@@ -51,7 +54,7 @@ function shortfall(
   rowLog: RowLog,
   folder: RunFolder,
   cause?: string,
-  remedy = 'Run the same command again to go on; a change to the study starts a new run instead.',
+  remedy = 'Run the same command again to go on.',
 ): string {
   const { failures, done, trialIndex: { size } } = rowLog;
   const [error] = failures.values();
@@ -63,6 +66,9 @@ function shortfall(
   } are done and saved in ${folder.dir}.${errors} ${remedy}`;
 }
 
+const hasValidReport = (folder: RunFolder): boolean =>
+  folder.has('report.json') && Object(tryJson(folder.readText('report.json'))).valid;
+
 async function generate(
   folder: RunFolder,
   frozen: Frozen,
@@ -73,6 +79,7 @@ async function generate(
   const { plan } = frozen, { jobs = DEFAULT_JOBS, say = () => {}, progress, signal, queue, rate } = options;
   const host = hostOf(folder, plan, say);
   const edited = await refuseDrift(host, plan, others.replan);
+  const afterLastTrial = await watchLoads(folder, host, plan);
   const halt = new AbortController();
   const interrupt = (): void => halt.abort(incomplete('interrupted'));
   if (signal?.aborted) interrupt();
@@ -98,24 +105,32 @@ async function generate(
       say(text);
       rmSync(folder.local('queue'));
     }
-    if (await isOver()) return undefined;
+    if (await isOver()) {
+      // A judge may still be waiting for a higher budget.
+      if (!hasValidReport(folder)) settleBudget(rowLog, edited, options.budget);
+      return undefined;
+    }
     if (plan.imported) return shortfall(rowLog, folder, undefined, 'Imported results cannot be completed here.');
     executor ??= await LocalExecutor.open(host, jobs, halt);
-    await others.beforeCalls();
+    const grading = await others.beforeCalls();
     noteNewerGenerators(rowLog);
-    const budget = settleBudget(rowLog, edited, options.budget), tracker = new BudgetTracker(rowLog, budget);
+    const budget = settleBudget(rowLog, edited, options.budget), tracker = new BudgetTracker(rowLog, budget, grading);
     // A queue keeps the rate itself, as workers take pairs from it.
     const pace = queue ? undefined : rate;
     usedUp = await dispatch({ rowLog, tracker, executor, halt, rate: pace, shouldStop: rule?.shouldStop });
     tracker.noteTime();
   } finally {
     await executor?.close();
-    await rowLog.seal();
+    try {
+      if (executor) await afterLastTrial(rowLog);
+    } finally {
+      await rowLog.seal();
+    }
   }
 
   const { aborted, reason } = halt.signal;
   if (aborted && reason.exitCode !== EXIT.incomplete) throw reason;
-  await refuseWiderDrift(host);
+  refuseWiderDrift(host);
   if (await isOver()) return undefined;
   if (aborted || !usedUp) return shortfall(rowLog, folder, aborted ? messageOf(reason) : undefined);
   const remedy = `To go on, raise it in the study or with --budget ${usedUp}=N.`;

@@ -95,7 +95,7 @@ export class Sandbox {
     const { NO_COLOR: _, ...plain } = commandEnv({ env: [], clock: design.clock });
     const named = only(commandEnv(design), (name) => design.env.includes(name) && !keyVariables.includes(name));
     const path = [join(kit, 'bin'), ...design.repo?.setup ? [join(home, '.local/bin')] : [], ...this.#path];
-    return { ...plain, ...named, HOME: home, TMPDIR: tmp, PATH: path.join(delimiter) };
+    return { ...plain, ...named, ...design.variables, HOME: home, TMPDIR: tmp, PATH: path.join(delimiter) };
   }
 
   /** Runs `work` in an empty workspace. */

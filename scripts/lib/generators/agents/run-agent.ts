@@ -79,7 +79,13 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
       origin: endpoint && origin,
       token: relay.token,
       resume: restoreSession(session, driver, previous?.state, host),
-      passed: [...design.env, ...proxies.map(([name]) => name), 'ARMSLENGTH_CLOCK', 'SOURCE_DATE_EPOCH'],
+      passed: [
+        ...design.env,
+        ...Object.keys(design.variables ?? {}),
+        ...proxies.map(([name]) => name),
+        'ARMSLENGTH_CLOCK',
+        'SOURCE_DATE_EPOCH',
+      ],
     };
     const { argv, env } = driver.start(turn);
     const finished = await session.run(notingLingering(session, argv), {

@@ -4,10 +4,11 @@ import { type Host, requireKey } from '../../host/host.ts';
 import { studyFilesIn } from '../../records/command-words.ts';
 import { type Case, keyTrees } from '../../records/plan.ts';
 import { Relay } from '../../sandbox/relay.ts';
+import { type Judgements, OUT_OF_BUDGET } from '../types.ts';
 import type { ChecksSettings } from './settings.ts';
 
 /** The agent's own code runs under the checks, so it must not be able to spend without end. */
-export const MOST_CALLS = 200;
+const MOST_CALLS = 200;
 
 const VARIABLE = /(OPENAI|ANTHROPIC)_BASE_URL/;
 const MODEL_ADDRESS = /\/chat\/completions|\/v1\/(messages|responses)|api\.(openai|anthropic)\.com/;
@@ -29,12 +30,18 @@ export function unreachedModel(texts: string[], output: string): string | undefi
     "give that address as the grader's `baseUrl`, and have the checks use OPENAI_BASE_URL or ANTHROPIC_BASE_URL";
 }
 
+export function failureOf({ isSpent, spend, last }: Relay): string | undefined {
+  if (!isSpent) return last.failure?.message;
+  return spend.calls === MOST_CALLS ? `they may make at most ${MOST_CALLS} calls` : OUT_OF_BUDGET;
+}
+
 /** The model is the grader's own. Without one, checks that ask for a model get the first arm's, in every arm. */
-export function relayFor(
+export async function relayFor(
   { command, baseUrl, apiKeyEnv, prices }: ChecksSettings,
   host: Host,
   kase: Case,
-): Relay | undefined {
+  judgements?: Judgements,
+): Promise<Relay | undefined> {
   const [first] = host.design.arms, agent = generatorOf(first.generator);
   const model = baseUrl
     ? {
@@ -46,7 +53,8 @@ export function relayFor(
   const asksForModel = baseUrl || textsOfChecks(command, host, kase).some((text) => VARIABLE.test(text));
   if (!model.url || !asksForModel) return undefined;
   const endpoint = { url: model.url, key: model.keyVariable && requireKey(model.keyVariable) };
-  const affords = (): boolean => (relay.spend.calls ?? 0) < MOST_CALLS;
+  const most = Math.min(MOST_CALLS, await judgements?.callsLeft() ?? Infinity);
+  const affords = (): boolean => (relay.spend.calls ?? 0) < most;
   const relay = new Relay({ endpoint, hosts: [], prices: model.prices, mask: host.mask, affords });
   return relay;
 }

@@ -1,8 +1,7 @@
 // Runs a grader's command in the sandbox, on a fresh workspace with a case's hidden checks laid over it.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import process from 'node:process';
-import type { Host } from '../../host/host.ts';
+import { commandEnv, type Host } from '../../host/host.ts';
 import type { Finished } from '../../host/process.ts';
 import { only } from '../../records/command-words.ts';
 import type { Arm, Case } from '../../records/plan.ts';
@@ -15,8 +14,8 @@ import { readPlain } from '../../sandbox/workspace/files.ts';
 import { afterHomeEdits, loadWork } from '../../sandbox/workspace/load-work.ts';
 import { shellWord } from '../../words.ts';
 import { exitGuard } from '../runners/exit-guard.ts';
-import type { Answer } from '../types.ts';
-import { MOST_CALLS, relayFor } from './check-relay.ts';
+import type { Answer, Judgements } from '../types.ts';
+import { failureOf, relayFor } from './check-relay.ts';
 import { checkEdits, referenceEdits } from './key-edits.ts';
 import { restorableAmong, restore, type Restoring, TEST_FILE } from './restore.ts';
 import type { ChecksSettings } from './settings.ts';
@@ -74,18 +73,19 @@ function installGuard({ home, inside }: TrialSession, changed: string[], hidden:
 }
 
 /** The guard's variables, with whatever the study itself passes in them. */
-function afterOwn(passed: string[], env: Record<string, string>): Record<string, string> {
-  const joined = (name: string, separator: string): string =>
-    [env[name], passed.includes(name) && process.env[name]].filter(Boolean).join(separator);
+function afterOwn(own: Record<string, string>, env: Record<string, string>): Record<string, string> {
+  const joined = (name: string, separator: string): string => [env[name], own[name]].filter(Boolean).join(separator);
   return { ...env, NODE_OPTIONS: joined('NODE_OPTIONS', ' '), PYTHONPATH: joined('PYTHONPATH', ':') };
 }
 
 export class CheckRunner {
   readonly #settings: ChecksSettings;
   readonly #host: Host;
+  readonly #judgements?: Judgements;
   readonly #sandboxes = new Map<string, Promise<Sandbox>>();
 
-  constructor(settings: ChecksSettings, host: Host) {
+  constructor(settings: ChecksSettings, host: Host, judgements?: Judgements) {
+    this.#judgements = judgements;
     this.#settings = settings;
     this.#host = host;
   }
@@ -136,9 +136,9 @@ export class CheckRunner {
         return edited;
       });
 
-      const relay = relayFor(this.#settings, host, kase);
+      const relay = await relayFor(this.#settings, host, kase, this.#judgements);
       const env = {
-        ...!isUnguarded && afterOwn(host.design.env, installGuard(session, changed, hidden)),
+        ...!isUnguarded && afterOwn(commandEnv(host.design), installGuard(session, changed, hidden)),
         ...relay && relayVariables(await session.listen(relay.server), relay.token),
       };
       const argv = session.argv(withPlaces(this.#settings.command, join(inside.home, REPORT), hidden), task);
@@ -156,7 +156,7 @@ export class CheckRunner {
         lacking,
         partOfTask,
         spend: relay?.spend.calls ? relay.spend : undefined,
-        modelFailure: relay?.isSpent ? `they may make at most ${MOST_CALLS} calls` : relay?.last.failure?.message,
+        modelFailure: relay && failureOf(relay),
       };
     });
   }

@@ -12,7 +12,7 @@ export function openChecks(
   let opened: Promise<Required<Grader>> | undefined;
   async function load(): Promise<Required<Grader>> {
     const { WorkspaceGrader } = await import('./workspace-grader.ts');
-    return new WorkspaceGrader(settings, await loadReader(), context.host(), context.calibrations);
+    return new WorkspaceGrader(settings, await loadReader(), context);
   }
   const grader = (): Promise<Required<Grader>> => opened ??= load();
   return {

@@ -8,7 +8,7 @@ import { type Case, isWorkspaceTask, type Plan, supports } from '../../records/p
 import { addSpend, type Spend } from '../../records/spend.ts';
 import { count, quoted, some } from '../../words.ts';
 import { GUARD_COMPLAINT } from '../runners/exit-guard.ts';
-import type { Answer, Calibrations, CaseTrial, Graded, Grader } from '../types.ts';
+import type { Answer, Calibrations, CaseTrial, Graded, Grader, GraderContext } from '../types.ts';
 import { Calibration, type ChecksReader, neverEnded, outputOf, outsideFailure, startFailure } from './calibration.ts';
 import { textsOfChecks, unreachedModel } from './check-relay.ts';
 import { type CheckRun, CheckRunner } from './check-runner.ts';
@@ -54,12 +54,12 @@ export class WorkspaceGrader implements Required<Grader> {
   /** More at once than there are cores would slow each, and make tests that keep time fail. */
   readonly #inTurn = pLimit(availableParallelism());
 
-  constructor(settings: ChecksSettings, reader: ChecksReader, host: Host, saved?: Calibrations) {
+  constructor(settings: ChecksSettings, reader: ChecksReader, context: GraderContext) {
     this.#command = settings.command;
     this.#reader = reader;
-    this.#host = host;
-    this.#runner = new CheckRunner(settings, host);
-    this.#saved = saved;
+    this.#host = context.host();
+    this.#runner = new CheckRunner(settings, this.#host, context.judgements);
+    this.#saved = context.calibrations;
   }
 
   #run = (...given: Parameters<CheckRunner['run']>): Promise<CheckRun> =>

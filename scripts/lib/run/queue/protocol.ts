@@ -1,9 +1,9 @@
 // What a coordinator and its workers keep on the server.
 import type { Redis } from 'ioredis';
 import * as z from 'zod';
+import type { Room } from '../../records/budget.ts';
 import { RowsRecord, trialId } from '../../records/rows.ts';
 import { Spend } from '../../records/spend.ts';
-import type { Room } from '../budget-tracker.ts';
 import type { Pair } from '../local-executor.ts';
 
 export const PREFIX = 'armslength';

@@ -3,7 +3,10 @@ import { dirname, join, resolve } from 'node:path';
 import { badInput, messageOf, tampered } from '../../errors.ts';
 import { keyVariablesOf } from '../../generators/generator.ts';
 import { Host } from '../../host/host.ts';
+import { joinLoads } from '../../identity/changed-loads.ts';
+import { variableLoads } from '../../identity/loads.ts';
 import type { Blobs } from '../../records/blobs.ts';
+import { only } from '../../records/command-words.ts';
 import { isInnerPath } from '../../records/plan.ts';
 import { some } from '../../words.ts';
 import type { WorkerPlan } from './worker-plan.ts';
@@ -23,6 +26,9 @@ export function workerHost({ design, withheld }: WorkerPlan, blobs: Blobs, dir?:
         "copy what the arms' commands use into a folder, and start the worker with --study DIR",
     );
   }
+  const loads = joinLoads(design.loads?.arms);
+  const other = Object.entries(variableLoads(design.env)).find(([name, hash]) => (loads[name] ?? hash) !== hash);
+  if (other) throw tampered(`${other[0]} has another value here than where the study was planned; export the same one`);
   const own = Object.keys(withheld).filter(isHere);
   const code = { ...design.pins.code, ...Object.fromEntries(own.map((name) => [name, withheld[name].sha256])) };
   const local = { ...design, pins: { ...design.pins, code } };
@@ -39,6 +45,7 @@ export function workerHost({ design, withheld }: WorkerPlan, blobs: Blobs, dir?:
       }
     }
     const host = new Host(local, blobs, { studyDir, repoFrom: dir, keyVariables: keyVariablesOf(design.arms) });
+    host.drift.guardLoads(only(loads, (name) => existsSync(join(studyDir, name))));
     host.drift.checkCode();
     for (const name of own) blobs.putFile(join(dir!, name), code[name]);
     return host;

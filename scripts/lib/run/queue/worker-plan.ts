@@ -15,7 +15,7 @@ export interface WorkerPlan {
 }
 
 /** Whether each setting is sent as it is. One that is added to the plan must be decided here. */
-const SENT: Record<keyof Omit<Design, 'trees' | 'pins'>, boolean> = {
+const SENT: Record<keyof Omit<Design, 'trees' | 'pins' | 'loads'>, boolean> = {
   format: true,
   name: true,
   study: true,
@@ -89,6 +89,7 @@ export function pack(plan: Plan): WorkerPlan {
 
   const design: Design = {
     ...only(plan, (field) => SENT[field as keyof typeof SENT]) as Design,
+    loads: plan.loads && { arms: plan.loads.arms, graders: [] },
     // Without `from`, a tree is read from blobs alone.
     trees: JSON.parse(
       JSON.stringify(only(trees, (hash) => given.has(hash))),

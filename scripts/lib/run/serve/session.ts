@@ -31,7 +31,7 @@ export interface Serving {
   folder: RunFolder;
   validatorOf(task: Assignment): Promise<Validator>;
   /** Refuses a study whose answers could not be graded. */
-  beforeWork(): Promise<void>;
+  beforeWork(): Promise<unknown>;
 }
 
 export class ServeSession {

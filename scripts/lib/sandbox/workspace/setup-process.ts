@@ -37,7 +37,14 @@ function environment(host: Host, home: string): NodeJS.ProcessEnv {
   }, (_, path) => existsSync(path));
   const inherited = only(withoutGitVariables(process.env), (name) => !host.keyVariables.includes(name));
   const caches = { npm_config_cache: join(downloads, 'npm'), XDG_CACHE_HOME: downloads };
-  return { ...settings, ...inherited, ...caches, HOME: home, PATH: `${home}/.local/bin:${process.env.PATH}` };
+  return {
+    ...settings,
+    ...inherited,
+    ...host.design.variables,
+    ...caches,
+    HOME: home,
+    PATH: `${home}/.local/bin:${process.env.PATH}`,
+  };
 }
 
 /** The whole machine, with our two folders added. Toolchains are read-only, so `pip install` goes to the new home. */

@@ -37,13 +37,22 @@ const oneAtATime = pLimit(1);
 
 /** Besides the files that it reads, its result depends on the command and on the toolchains of this machine. */
 function cacheFor(host: Host): string {
-  const { repo, isolation, clock, pins } = host.design, setup = repo!.setup!;
+  const { repo, isolation, clock, pins, variables } = host.design, setup = repo!.setup!;
   const toolchains = ['node', 'python3'].map((name) => {
     const path = which.sync(name, { nothrow: true });
     return path && [fs.realpathSync(path), fs.statSync(path).mtimeMs];
   });
   const scripts = studyFilesInShell(setup).map((name) => pins.code[name]);
-  const key = canonical([host.repo, setup, scripts, toolchains, isolation, clock ?? null, process.arch]);
+  const key = canonical([
+    host.repo,
+    setup,
+    scripts,
+    toolchains,
+    isolation,
+    clock ?? null,
+    variables ?? {},
+    process.arch,
+  ]);
   return join(cacheDir(), 'setups', sha256(key).slice(0, 24));
 }
 

@@ -1,0 +1,62 @@
+// A study's files are copied into its run folder, so a study that holds a credential is refused.
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import process from 'node:process';
+import { badInput } from '../errors.ts';
+import { keyVariablesOf } from '../generators/generator.ts';
+import { factsOf } from '../graders/grader.ts';
+import { isCredential, isPastedKey } from '../host/credentials.ts';
+import type { Pinner } from '../host/pinner.ts';
+import { secretsIn } from '../host/secrets.ts';
+import type { Plan } from '../records/plan.ts';
+import type { Study } from './study-file.ts';
+
+const NEXT = 'take it out, export it, and name its variable in `apiKeyEnv` or `env`';
+/** A shorter value is a local server's dummy key, which may well be an ordinary word. */
+const SHORTEST_KEY = 16;
+const SEARCHED_BYTES = 2 ** 24;
+
+/** The path of the first field that holds a key, in itself or in the query of an address. */
+function findKey(value: unknown, path: (string | number)[]): (string | number)[] | undefined {
+  if (typeof value !== 'string') {
+    const fields = typeof value === 'object' && value ? Object.entries(value) : [];
+    return fields.map(([name, inner]) => findKey(inner, [...path, Array.isArray(value) ? Number(name) : name])).find(
+      Boolean,
+    );
+  }
+  const name = String(path.at(-1)),
+    query = name === 'baseUrl' && URL.canParse(value) ? [...new URL(value).searchParams] : [];
+  return [[name, value], ...query].some(([field, text]) => isPastedKey(field, text)) ? path : undefined;
+}
+
+/** Deno may have been given no leave to read the environment, which planning does not otherwise need. */
+function mayReadEnvironment(): boolean {
+  const deno = Reflect.get(globalThis, 'Deno');
+  return !deno || deno.permissions.querySync({ name: 'env' }).state === 'granted';
+}
+
+export function refusePastedKeys(
+  study: Study,
+  plan: Pick<Plan, 'arms' | 'graders' | 'env' | 'variables'>,
+  pinner: Pinner,
+): void {
+  const { generator, grader, arms } = study.spec;
+  const field = findKey(
+    { generator, grader, arms: arms.map(({ generator }) => ({ generator })), env: plan.variables },
+    [],
+  );
+  if (field) throw badInput(`${study.place(...field)}: this holds a key, which would be saved with the run; ${NEXT}`);
+  if (!mayReadEnvironment()) return;
+
+  const names = [
+    ...keyVariablesOf(plan.arms),
+    ...factsOf(plan.graders).flatMap(({ keyVariable }) => keyVariable ?? []),
+    ...plan.env.filter((name) => isCredential(name, process.env[name])),
+  ].filter((name) => (process.env[name]?.trim().length ?? 0) >= SHORTEST_KEY);
+  const { sources, fixtures, code } = pinner.pins;
+  for (const file of names.length ? Object.keys({ ...sources, ...fixtures, ...code }) : []) {
+    const path = join(pinner.dir, file);
+    const [name] = statSync(path).size <= SEARCHED_BYTES ? secretsIn([readFileSync(path)], names) : [];
+    if (name) throw badInput(`${path} holds the value of ${name}, and would be saved with the run; take it out`);
+  }
+}

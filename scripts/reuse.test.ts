@@ -1,0 +1,193 @@
+// A changed study asks only for what the change affects.
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import fc from 'fast-check';
+import { agentStudy } from './testing/agents.ts';
+import { cli, completion, fakeApi, read, readJson, readLines, SOAK, unless, write } from './testing/harness.ts';
+
+const casesOf = (count, from = 0) =>
+  Array.from({ length: count }, (_, at) => ({ id: `c${from + at}`, n: from + at, answer: 'even' }));
+
+/** A model whose answer follows from what it is asked, and a way to run a study on it and count the calls. */
+async function bench(t, reply = undefined) {
+  const answer = ({ model, messages }) =>
+    [...model + messages.at(-1).content].reduce((sum, char) => sum + char.charCodeAt(0), 0) % 2;
+  const { baseUrl, requests } = await fakeApi(t, reply ?? ((body) => completion(answer(body) ? 'odd' : 'even')));
+  const generator = { type: 'openai', model: 'm', baseUrl }, dir = write({});
+  const base = {
+    name: 's',
+    prompt: 'Is {{n}} even?',
+    generator,
+    prices: { input: 1000, output: 1000 },
+    cases: casesOf(4),
+    arms: [{ name: 'a' }, { name: 'b', prompt: 'Say: is {{n}} even?' }],
+    grader: { type: 'exact' },
+  };
+  async function run(changes = {}, flags = [], { cwd = dir, home = dir } = {}) {
+    write({ 's/study.json': { ...base, ...changes } }, home);
+    const before = requests.length, { code, stderr } = await cli(cwd, ['study', join(home, 's'), ...flags]);
+    const saved = /[Ss]aved in (\S*[^\s.])/.exec(stderr)?.[1],
+      folder = saved && (saved[0] === '/' ? saved : join(cwd, saved));
+    return { code, stderr, folder, calls: requests.length - before, report: folder && readJson(folder, 'report.json') };
+  }
+  return { base, generator, dir, run };
+}
+
+test('an edit that changes no request costs nothing, from any folder, and the new run stands alone', async (t) => {
+  const { base, run } = await bench(t), first = await run();
+  assert.deepEqual([first.calls, first.report.preregistered], [8, true]);
+  const elsewhere = await run({}, [], { cwd: write({}) });
+  assert.deepEqual([elsewhere.calls, elsewhere.report.preregistered], [0, true]);
+
+  const cases = base.cases.map((kase) => ({ ...kase, id: `new-${kase.id}`, answer: 'odd' })).reverse();
+  const arms = base.arms.map((arm) => ({ ...arm, name: `${arm.name}2` })).reverse();
+  const edited = await run({ question: 'Why?', margin: 0.1, grader: { type: 'regex' }, cases, arms }, [], {
+    cwd: write({}),
+  });
+  assert.match(edited.stderr, /Reusing 8 rows from .*; asking for 0, at no cost/);
+  assert.deepEqual([edited.calls, edited.report.preregistered, edited.report.rows.reused], [0, false, 8]);
+  assert.equal(edited.report.arms[1].correct, 4 - first.report.arms[0].correct);
+  rmSync(first.folder, { recursive: true });
+  assert.equal((await cli(edited.folder, 'verify .')).code, 0);
+});
+
+test('new cases cost their own rows within the budget, a changed arm its pairs, and --reuse that arm alone', async (t) => {
+  const { base, run } = await bench(t);
+  await run();
+  const cases = casesOf(5), more = await run({ cases, budget: { calls: 2 } });
+  assert.match(more.stderr, /Reusing 8 rows from .*; asking for 2, about \$0\.2/);
+  assert.deepEqual([more.code, more.calls], [0, 2]);
+
+  const armsWith = (prompt) => [base.arms[0], { name: 'b', prompt }];
+  assert.equal((await run({ cases, arms: armsWith('{{n}}?') })).calls, 10);
+  const tuned = await run({ cases, arms: armsWith('{{n}}!') }, ['--reuse', more.folder]);
+  assert.equal(tuned.calls, 5);
+  assert.match(tuned.report.departures.join(), /5 rows were taken without the rest of the pair/);
+  const fresh = await run({}, ['--fresh']);
+  assert.deepEqual([fresh.calls, fresh.report.preregistered], [8, true]);
+});
+
+test('equal requests stay separate calls', async (t) => {
+  const { run } = await bench(t), twins = (count) => casesOf(count).map((kase) => ({ ...kase, n: 1 }));
+  const calls = [];
+  for (const count of [1, 2, 3]) calls.push((await run({ cases: twins(count) })).calls);
+  calls.push((await run({ cases: twins(3), repeats: 2 })).calls);
+  assert.deepEqual(calls, [2, 2, 2, 6]);
+});
+
+test('a longer timeout asks only for the rows that lacked time', async (t) => {
+  let isSlow = true;
+  const { run } = await bench(t, async ({ messages }) => {
+    if (isSlow && messages[0].content === 'Is 0 even?') await sleep(60_000, 0, { ref: false });
+    return completion('even');
+  });
+  assert.equal((await run({ timeoutSeconds: 1, retries: 0 })).code, 4);
+  isSlow = false;
+  const { calls, code } = await run({ timeoutSeconds: 60 });
+  assert.deepEqual([calls, code], [1, 0]);
+});
+
+test("one budget covers the judge, and a judge's replies are reused", async (t) => {
+  const { generator, run } = await bench(
+    t,
+    ({ model, messages }) => completion(model === 'judge' ? '{"correct": true}' : messages[0].content),
+  );
+  const grader = { type: 'judge', rubric: 'Right?', generator: { ...generator, model: 'judge' } };
+  const short = await run({ grader, budget: { calls: 11 } });
+  assert.deepEqual([short.code, short.calls], [4, 11]);
+  assert.equal((await cli(short.folder, 'verify .')).code, 0);
+  const raised = await run({ grader, budget: { calls: 16 } });
+  assert.deepEqual([raised.code, raised.calls, raised.folder], [0, 5, short.folder]);
+  assert.equal((await run({ grader, question: 'Why?' })).calls, 0);
+  assert.equal((await run({ grader: { ...grader, rubric: 'Really?' } })).calls, 8);
+});
+
+test('a study that cannot be graded, or whose arms are the same by mistake, spends nothing', async (t) => {
+  const { base, dir, generator, run } = await bench(t);
+  write({ 's/grade.mjs': "import 'absent'", 's/one.md': 'Same', 's/two.md': 'Same' }, dir);
+  const refused = [
+    [
+      { grader: { type: 'command', command: ['node', 'grade.mjs'] } },
+      /no call was made[^]*Cannot find package 'absent'/,
+    ],
+    [{ grader: { type: 'judge', rubric: 'R', generator: { ...generator, apiKeyEnv: 'UNSET_KEY' } } }, /UNSET_KEY/],
+    [{ arms: ['one', 'two'].map((name) => ({ name, system: { file: `${name}.md` } })) }, /exactly the same/],
+  ];
+  for (const [changes, message] of refused) {
+    const { code, calls, stderr } = await run(changes);
+    assert.deepEqual([code, calls], [2, 0], stderr);
+    assert.match(stderr, message);
+  }
+  assert.equal((await run({ arms: [base.arms[0], { name: 'again' }] })).calls, 8);
+});
+
+test("an agent's files and its checks' results are taken over too", unless('bwrap'), async () => {
+  const settings = {
+    cases: [{ id: 'one', checks: { 'check.sh': { text: 'test -e node_modules/big -a -e fixed' } } }],
+    grader: { type: 'command', command: ['sh', 'check.sh'] },
+  };
+  const script = 'date +%N > fixed; mkdir node_modules; head -c 600000 /dev/urandom > node_modules/big';
+  const dir = agentStudy(script, settings);
+  await cli(dir, 'study . -o first');
+  const { stderr } = await cli(agentStudy(script, { ...settings, question: 'Why?' }, {}, dir), 'study . -o second');
+  assert.match(stderr, /Reusing 2 rows/);
+  rmSync(join(dir, 'first'), { recursive: true });
+  assert.deepEqual(readJson(dir, 'second/report.json').arms.map(({ correct }) => correct), [1, 1]);
+  assert.match(read(dir, 'second/judgements.jsonl'), /"calibration"/);
+  assert.equal((await cli(dir, 'verify second')).code, 0);
+});
+
+const onArm = (at, change) => (spec) => ({
+  arms: spec.arms.map((arm, other) => other === at ? { ...arm, ...change } : arm),
+});
+const onCase = (change) => ({ cases: [first, ...rest] }) => ({ cases: [...rest, { ...first, ...change(first) }] });
+/** Each takes a number that no earlier edit had. */
+const EDITS = {
+  question: (n) => () => ({ question: `Question ${n}` }),
+  grader: () => ({ grader }) => ({ grader: { type: grader.type === 'exact' ? 'regex' : 'exact' } }),
+  key: () => onCase(({ answer }) => ({ answer: answer === 'odd' ? 'even' : 'odd' })),
+  id: (n) => onCase(() => ({ id: `renamed${n}` })),
+  variable: (n) => onCase(() => ({ n: 100 + n })),
+  column: (n) => onCase(() => ({ note: n })),
+  moreCases: (n) => ({ cases }) => ({ cases: [...casesOf(1, 200 + n), ...cases] }),
+  fewerCases: () => ({ cases }) => ({ cases: cases.slice(-Math.max(1, cases.length - 1)) }),
+  repeats: () => ({ repeats = 1 }) => ({ repeats: repeats % 3 + 1 }),
+  seed: (n) => () => ({ seed: n + 2 }),
+  timeout: (n) => () => ({ timeoutSeconds: 200 + n }),
+  armName: (n) => onArm(0, { name: `arm${n}` }),
+  armOrder: () => ({ arms }) => ({ arms: arms.toReversed() }),
+  prompt: (n) => onArm(1, { prompt: `${n}: {{n}}` }),
+  model: (n) => onArm(0, { generator: { model: `m${n}` } }),
+};
+
+test('after any edits, the result is that of a fresh run, and no pair is asked for twice', async (t) => {
+  const outcomes = ({ folder }) =>
+    readLines(folder, 'grades.jsonl').map((grade) => [grade.case, grade.arm, grade.repeat, grade.outcome].join())
+      .sort();
+  const edits = fc.array(fc.constantFrom(...Object.keys(EDITS)), { minLength: 5, maxLength: 5 });
+  await fc.assert(
+    fc.asyncProperty(edits, async (names) => {
+      const { base, run } = await bench(t), asked = new Set();
+      let spec = base;
+      for (const [n, name] of ['question', ...names].entries()) {
+        spec = { ...spec, ...EDITS[name](n)(spec) };
+        const requests = (kase) => spec.arms.map((arm) => [arm.generator?.model, arm.prompt, kase.n].join()).sort();
+        const pairs = spec.cases.flatMap((kase) =>
+          [0, 1, 2].slice(0, spec.repeats ?? 1).map((repeat) => `${repeat} ${requests(kase)}`)
+        );
+        const [reusing, fresh] = [await run(spec), await run(spec, ['--fresh'], { cwd: write({}), home: write({}) })];
+        assert.equal(reusing.calls, 2 * pairs.filter((pair) => !asked.has(pair)).length, name);
+        assert.deepEqual(outcomes(reusing), outcomes(fresh));
+        assert.deepEqual(
+          reusing.report.comparisons.map(({ p, verdict }) => [p, verdict]),
+          fresh.report.comparisons.map(({ p, verdict }) => [p, verdict]),
+        );
+        pairs.forEach((pair) => asked.add(pair));
+      }
+    }),
+    { seed: 14, numRuns: SOAK ? 12 : 2, endOnFailure: true },
+  );
+});
