@@ -108,6 +108,9 @@ test('a method that no release has had is refused, and passes no gate', async ()
   }));
 });
 
+/** A grading program is run once before any call, to see that it loads. */
+const TRIAL = 1;
+
 test("a program's grades are made once, whatever happens to the run afterwards", async () => {
   const dir = paris({ ...byScript, budget: { calls: 8 } }, { 'grade.sh': COIN });
   await study(dir);
@@ -116,7 +119,7 @@ test("a program's grades are made once, whatever happens to the run afterwards",
   await study(dir);
   for (const name of ['grades.jsonl', 'report.json']) rmSync(join(dir, 'run', name));
   await study(dir);
-  assert.deepEqual([results(dir), read(dir, 'graded').length], [before, 20]);
+  assert.deepEqual([results(dir), read(dir, 'graded').length], [before, TRIAL + 20]);
   assert.match((await cli(dir, 'verify run')).stdout, /not recomputed for 20 results: a program gave them/);
   assert.match((await cli(dir, 'verify run --exec')).stderr, /its grader now gives/);
 });
@@ -124,7 +127,7 @@ test("a program's grades are made once, whatever happens to the run afterwards",
 test('early stopping and grading share one result for each row', async () => {
   const dir = paris({ ...byScript, stopEarly: true }, { 'grade.sh': COIN });
   await study(dir);
-  assert.equal(read(dir, 'graded').length, read(dir, 'asked').length);
+  assert.equal(read(dir, 'graded').length, TRIAL + read(dir, 'asked').length);
 });
 
 test('a killed grading loses only the result in flight, and only ungradable rows are tried again', async () => {
@@ -133,7 +136,7 @@ test('a killed grading loses only the result in flight, and only ungradable rows
   const dir = paris(byScript, { 'grade.sh': script });
   const codes = [];
   for (let tries = 0; tries < 4; tries++) codes.push((await study(dir, ['-j', '1'])).code);
-  assert.deepEqual([codes, read(dir, 'graded').length], [[null, 4, 0, 0], 22]);
+  assert.deepEqual([codes, read(dir, 'graded').length], [[null, 4, 0, 0], TRIAL + 22]);
 });
 
 test('grading needs only the grader', async () => {

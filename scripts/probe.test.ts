@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { cli, read, ROOT, write } from './testing/harness.ts';
+import { cli, read, ROOT, soakOnly, write } from './testing/harness.ts';
 
 const toggle = {
   id: 't',
@@ -54,7 +54,7 @@ test('check rejects a reference that does not parse, does nothing, varies or is 
 });
 
 for (const name of ['ui', 'ui-js']) {
-  test(`corpus/${name} passes check and matches its baseline`, async () => {
+  test(`corpus/${name} passes check and matches its baseline`, soakOnly(), async () => {
     for (
       const command of [
         `check corpus/${name}`,

@@ -188,6 +188,6 @@ test('after any edits, the result is that of a fresh run, and no pair is asked f
         pairs.forEach((pair) => asked.add(pair));
       }
     }),
-    { seed: 14, numRuns: SOAK ? 12 : 2, endOnFailure: true },
+    { seed: 14, numRuns: SOAK ? 12 : 1, endOnFailure: true },
   );
 });

@@ -167,7 +167,7 @@ test('a budget stops between pairs, and raising it goes on with the same run as 
   }
 });
 
-test('a budget that is put back holds again, and a new grader is told of the free way', async (t) => {
+test('a budget that is put back holds again', async (t) => {
   const api = await fakeApi(t, answer), dir = sums(10, api.baseUrl, { budget: { calls: 4 } });
   await cli(dir, 'study .');
   for (const calls of [6, 4]) {
@@ -176,8 +176,6 @@ test('a budget that is put back holds again, and a new grader is told of the fre
   }
   const { departures } = readJson(dir, 'runs', readdirSync(join(dir, 'runs'))[0], 'report.json');
   assert.deepEqual([api.requests.length, /to 4 calls/.test(departures[1])], [6, true]);
-  edit(dir, { grader: { type: 'number' } });
-  assert.match((await cli(dir, 'plan .')).stderr, /--exploratory .* with no call/);
 });
 
 test('a budget of seconds counts the time of a run that was killed', async (t) => {

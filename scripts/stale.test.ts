@@ -162,7 +162,10 @@ test("an adapter's notices are passed over, and any JSON value is an answer", as
 });
 
 test('commands end with a runner that is killed', async () => {
-  const dir = write({ 'study.json': studyOf(['sh', 'a.sh']), 'a.sh': 'sleep 600 & echo $! > pid.log; wait' });
+  const dir = write({
+    'study.json': studyOf(['sh', 'a.sh']),
+    'a.sh': 'sleep 600 & read -r request; echo $! > pid.log; wait',
+  });
   const running = cli(dir, 'study . -j 1');
   while (!existsSync(join(dir, 'pid.log')) || !read(dir, 'pid.log')) await sleep(10);
   running.child.kill('SIGKILL');

@@ -16,6 +16,7 @@ import {
   readJson,
   readLines,
   ROOT,
+  soakOnly,
   study,
   sums,
   write,
@@ -87,7 +88,7 @@ test('a plan has the same bytes anywhere, and makes no call', async () => {
   );
 });
 
-test('each source script runs alone under tsx and Deno, and both write the same bytes', async (t) => {
+test('each source script runs alone under tsx and Deno, and both write the same bytes', soakOnly(), async (t) => {
   const dir = sums(60, (await mockModel(t)).baseUrl, { repeats: 3 });
   const tsx = (name, ...args) =>
     exec(dir, [join(ROOT, 'node_modules/.bin/tsx'), join(ROOT, `scripts/${name}.ts`), ...args]);

@@ -15,6 +15,7 @@ import {
   readJson,
   ROOT,
   SOAK,
+  soakOnly,
   study,
   sums,
   unless,
@@ -135,7 +136,7 @@ test(
   },
 );
 
-test('the replay that npm start runs gives the result of its archived run', async () => {
+test('the replay that npm start runs gives the result of its archived run', soakOnly(), async () => {
   const out = join(write({}), 'run'), archived = /runs\/[\w-]+/.exec(read(ROOT, 'corpus/ui/replay.yaml'))[0];
   await cli(ROOT, ['study', 'corpus/ui/replay.yaml', '-o', out]);
   const findings = (

@@ -14,6 +14,7 @@ import {
   NODE,
   readJson,
   readLines,
+  soakOnly,
   study,
   sums,
   unless,
@@ -154,7 +155,7 @@ test("agents on several workers share the run's budget while their trials are go
   t.diagnostic(`${api.requests.length} calls against a budget of 150`);
 });
 
-test('a Deno worker serves one run after another: early stopping, tokens and the rate', needs, async (t) => {
+test('a Deno worker serves one run after another: early stopping, tokens and the rate', soakOnly(needs), async (t) => {
   const queue = await valkey(t);
   const api = await fakeApi(t, ({ messages: [{ content }] }) => {
     const [a, b] = content.match(/\d+/g).map(Number);

@@ -18,10 +18,13 @@ if (!existsSync(DENO)) execFileSync(join(ROOT, 'node_modules/.bin/deno'), ['--ve
 export const NODE = process.versions.deno ? which.sync('node') : process.execPath;
 
 // What `setup` installs in a test is not kept in the user's cache.
-const cache = scratchDir();
+let cache;
 
 /** Set in CI, where the long forms of the tests run. */
 export const SOAK = Boolean(process.env.ARMSLENGTH_SOAK);
+
+/** A test's options, for one that is too slow to run anywhere else. */
+export const soakOnly = (options = {}) => SOAK ? options : { skip: 'needs ARMSLENGTH_SOAK' };
 
 /** A test's `skip` option. CI installs every program, so there a missing one fails the test. */
 export const unless = (...programs) => {
@@ -43,7 +46,10 @@ export function write(files, dir = scratchDir()) {
 
 /** Starts a program. The promise of its result also has the process, as `child`. */
 export function exec(cwd, [program, ...args], { stdin = '', env = {} } = {}) {
-  const child = spawn(program, args, { cwd, env: { ...process.env, NO_COLOR: '1', XDG_CACHE_HOME: cache, ...env } });
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...process.env, NO_COLOR: '1', XDG_CACHE_HOME: cache ??= scratchDir(), ...env },
+  });
   const result = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => result[name] += text);
   child.stdin.on('error', () => {}).end(stdin);

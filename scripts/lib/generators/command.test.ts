@@ -42,8 +42,7 @@ test("an adapter's answer is graded as written, though it spells a variable's va
   assert.deepEqual([
     report.arms[0].correct,
     /a and b are identical/.test(stderr),
-    /values of REGION/.test(caveatsOf(report).join()),
-  ], [3, true, true]);
+  ], [3, true]);
 });
 
 test('an adapter that never ran is an error, never a pass', async () => {

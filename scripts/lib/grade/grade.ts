@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { incomplete, tampered } from '../errors.ts';
 import { checkGradingMethods, gradingMethods } from '../graders/grader.ts';
 import { withRunLock } from '../host/lock.ts';
+import { noteGradersOutput } from '../identity/changed-loads.ts';
 import { amend, type Amendment, amendmentOf } from '../records/amendment.ts';
 import { canonical, hashFile } from '../records/canonical.ts';
 import type { Header } from '../records/chain.ts';
@@ -103,6 +104,7 @@ export function gradeRun(folder: RunFolder, frozen: Frozen, options: GradeOption
       };
       await gradeRows(await folder.readRows(frozen), folder, take, { jobs, amendment, rejudge, say });
     });
+    if (!amendment) await noteGradersOutput(folder, plan);
     if (hash !== stored?.hash) rmSync(folder.path('report.json'), { force: true });
     if (!amendment) rmSync(folder.outdatedGrades, { force: true });
     if (!amendment && !counter.unscored(plan) && !counter.ungradable) dropLargeLeftovers(folder);

@@ -74,6 +74,8 @@ export class JudgementLog implements Judgements {
 
   find = (request: string): Judgement | undefined => this.#replies.get(request);
 
+  hasResults = (grader: string): boolean => this.#results.has(grader);
+
   findResult = (grader: string, trial: TrialId): RecordedResult | undefined =>
     this.#results.get(grader)?.get(trialKey(trial));
 

@@ -157,7 +157,10 @@ export class RecordingGrader {
     return graded instanceof Promise ? this.#record(graded, row) : this.#labelled(graded);
   }
 
-  preflight = async (plan: Plan): Promise<void> => await this.#grader().preflight?.(plan);
+  /** A program that has graded some of this run needs no trial, which could cost a call. */
+  async preflight(plan: Plan): Promise<void> {
+    if (!this.#log.hasResults(this.#hash) || plan.cases.some(isWorkspaceTask)) await this.#grader().preflight?.(plan);
+  }
 
   async close(): Promise<void> {
     for (const grader of this.#opened.values()) await grader.close?.();

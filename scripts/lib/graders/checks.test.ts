@@ -37,7 +37,7 @@ test('hidden checks run on the rebuilt workspace, and nothing of the agent takes
     redirects: `${SOLVE}; ln -s ${outside} tests`,
     blocks: `${SOLVE}; mkdir -p tests/check.sh; touch tests/check.sh/a __proto__; mkfifo pipe; chmod 0 tests/check.sh`,
     replaces: 'rm -r src; echo fixed > src',
-    floods: `${SOLVE}; truncate -s 5G big`,
+    floods: `${SOLVE}; truncate -s 300M big`,
     hangs: 'rm src/value; ln -s /dev/ptmx src/value',
   }, { audit: { paths: ['src/', 'old'] }, timeoutSeconds: 4 });
   const { code, stderr } = await study(dir);

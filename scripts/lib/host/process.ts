@@ -45,6 +45,8 @@ function endGroupsOnExit(): void {
 export function runProcess([program, ...args]: string[], options: ProcessOptions): Promise<Finished> {
   const { cwd, env, stdin = '', timeoutSeconds, maxBytes = LIMITS.outputBytes } = options;
   endGroupsOnExit();
+  // The watchdog must be there before the child is.
+  watchGroups(groups);
   return new Promise<Finished>((resolve, reject) => {
     const child = spawn(program, args, { cwd, env, detached: true });
     child.on('error', reject);

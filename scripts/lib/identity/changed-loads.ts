@@ -8,6 +8,7 @@ import { LogReader } from '../records/log-reader.ts';
 import { tryJson } from '../records/parse.ts';
 import { Loads, type Plan } from '../records/plan.ts';
 import { changesBetween } from '../records/plan-changes.ts';
+import { loadsOf } from './loads.ts';
 import { CODE } from './mentions.ts';
 
 const NOTE = 'loads.json';
@@ -19,7 +20,8 @@ const AFTERMATH_MS = 5000;
 export const joinLoads = (all: Loads[] = []): Loads => Object.assign({}, ...all);
 
 /** A plain file that is not code. Packages, folders and variables have names that no path would. */
-export const isData = (name: string): boolean => !CODE.test(name) && !/^(\$|package |folder |Python's )/.test(name);
+export const isData = (name: string): boolean =>
+  !CODE.test(name) && !/^(\$|package |folder |Python's |the code around )/.test(name);
 
 /** What this machine saw of the loads during a run, where that is not what the plan has. */
 export function seenIn({ dir }: RunFolder): Loads {
@@ -33,11 +35,22 @@ export function noteSeen(folder: RunFolder, seen: Loads): void {
   if (Object.keys(seen).length) writeFileSync(folder.local(NOTE), JSON.stringify({ ...seenIn(folder), ...seen }));
 }
 
+/** Notes the data files that the graders' commands may have written. */
+export async function noteGradersOutput(folder: RunFolder, plan: Plan): Promise<void> {
+  const studyDir = folder.studyDir();
+  if (!plan.loads || !studyDir) return;
+  const { loads, writesFiles } = await loadsOf({ ...plan, arms: [] }, studyDir);
+  const [planned, now] = [plan.loads, loads].map(({ graders }) => joinLoads(graders));
+  const written = Object.keys(now).filter((name) => writesFiles && isData(name) && now[name] !== planned[name]);
+  noteSeen(folder, Object.fromEntries(written.map((name) => [name, planned[name] ? now[name] : MADE])));
+}
+
 /** A run that was killed could not note what it wrote, so that is told by the file's time. */
 function wasWrittenBeforeKill(folder: RunFolder, path: string): boolean {
-  const rows = folder.path('rows.jsonl'), time = statOf(path)?.mtimeMs ?? Infinity;
-  if (!existsSync(rows) || LogReader.looksSealed(rows)) return false;
-  return time > statSync(folder.path('plan.json')).mtimeMs && time < statSync(rows).mtimeMs + AFTERMATH_MS;
+  const logs = [folder.path('rows.jsonl'), folder.path('judgements.jsonl')];
+  const cutOff = logs.find((log) => existsSync(log) && !LogReader.looksSealed(log)), time = statOf(path)?.mtimeMs;
+  if (!cutOff || !time) return false;
+  return time > statSync(folder.path('plan.json')).mtimeMs && time < statSync(cutOff).mtimeMs + AFTERMATH_MS;
 }
 
 /** The names that differ between what a run's plan has and what there is now. */

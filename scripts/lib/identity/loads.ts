@@ -1,14 +1,14 @@
 // What a plan's commands may read besides the files that it copies: modules, data, packages and variables.
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 import process from 'node:process';
 import { generatorOf } from '../generators/generator.ts';
 import { factsOf } from '../graders/grader.ts';
 import { isCredential } from '../host/credentials.ts';
 import { locateProgram } from '../host/programs.ts';
 import { sha256 } from '../records/canonical.ts';
-import { only, studyFilesIn } from '../records/command-words.ts';
-import { type Arm, isWorkspaceTask, type Loads, type Plan } from '../records/plan.ts';
+import { studyFilesIn } from '../records/command-words.ts';
+import { type Arm, BUILT, isWorkspaceTask, type Loads, type Plan } from '../records/plan.ts';
 import { fill, namesIn } from '../records/template.ts';
 import { validatorOf } from '../validators/validator.ts';
 
@@ -43,7 +43,8 @@ async function follow(entries: Entries, plan: Commands, studyDir: string, apart:
   const named = [...trusted, ...sandboxed].flat().map((word) => word.replace(/^(--[\w-]+=)?\{\{study\}\}\//, ''));
   const programs = [...tools, ...named].filter((name) => Object.hasOwn(pins.programs, name));
   const paths = programs.flatMap((name) => locateProgram(name, studyDir) ?? []);
-  for (const path of [...paths, ...trusted.flatMap(studyFilesIn).map((name) => join(studyDir, name))]) reach.add(path);
+  const copied = trusted.flatMap(studyFilesIn).map((name) => join(studyDir, name));
+  reach.start([...paths, ...copied]);
   for (const word of trusted.flat()) {
     const spellings = namesIn(word).length ? cases.map((task) => fill(word, { task, places: { study: '.' } })) : [word];
     for (const text of new Set(spellings)) if (text.length < 10_000) reach.addText(text);
@@ -54,12 +55,11 @@ async function follow(entries: Entries, plan: Commands, studyDir: string, apart:
     if (!isCredential(name, value)) reach.addText(value);
   }
 
-  // What the plan pins in its own way is not listed twice.
-  const isListed = new Set([
-    ...[...trusted, ...sandboxed].flatMap(studyFilesIn).map((name) => pins.code[name]),
-    ...programs.map((name) => pins.programs[name].sha256),
-  ]);
-  const loads = only(reach.finish(), (_, hash) => !isListed.has(hash));
+  const loads = reach.finish();
+  for (const tool of tools.filter((name) => name.includes('/') && !name.startsWith(BUILT))) {
+    const hash = await (await import('./tracked-code.ts')).trackedCodeHash(locateProgram(tool, studyDir)!, studyDir);
+    if (hash) loads[`the code around ${basename(tool)}`] = hash;
+  }
   for (const folder of sandboxed.length ? sandbox?.read ?? [] : []) {
     // It may be a whole toolchain, which would take too long to read.
     loads[`folder ${folder}`] = hashTree(
@@ -70,7 +70,7 @@ async function follow(entries: Entries, plan: Commands, studyDir: string, apart:
   return [{ ...loads, ...runsCommands(entries) && variableLoads(env) }, reach.writesFiles];
 }
 
-/** `writesFiles` tells whether any arm's code looks as if it does. */
+/** `writesFiles` tells whether any of the code looks as if it does. */
 export async function loadsOf(
   plan: Commands,
   studyDir: string,
@@ -91,6 +91,6 @@ export async function loadsOf(
   const graded = await Promise.all(graders.map((entries) => follow(entries, plan, studyDir, sources)));
   return {
     loads: { arms: arms.map(([loads]) => loads), graders: graded.map(([loads]) => loads) },
-    writesFiles: arms.some(([, writesFiles]) => writesFiles),
+    writesFiles: [...arms, ...graded].some(([, writesFiles]) => writesFiles),
   };
 }

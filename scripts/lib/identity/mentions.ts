@@ -48,6 +48,7 @@ function wordsOfString(literal: string): string[] {
 /** `path` tells the language. The words of a command have none. */
 export function mentionsIn(text: string, path = ''): Mentions {
   const isQuoted = QUOTES_ITS_PATHS.test(path) || QUOTES_ITS_PATHS.test(text.slice(0, text.indexOf('\n')));
+  text = text.replace(/^#!.*/, '');
   const strings = text.match(STRING) ?? [];
   const words = isQuoted
     ? [

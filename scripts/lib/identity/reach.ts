@@ -42,6 +42,8 @@ export class Reach {
   /** Files that count only where their whole name is given. */
   readonly #apart: Set<string>;
   readonly #found = new Map<string, Set<string>>();
+  /** Files that the plan pins in its own way. */
+  readonly #pinned = new Set<string>();
   readonly #seen = new Set<string>();
   readonly #listings = new Map<string, Map<string, string[]>>();
   /** Where every name is looked for, besides the folders around the file that gives it. */
@@ -108,7 +110,7 @@ export class Reach {
     const text = stat.size <= READ_BYTES ? readFileSync(path, 'utf8') : '\0';
     // Our own stages' output, or a file that the shell has just emptied to receive it.
     if (text.startsWith('{"#":') || (!text && !isNamed)) return;
-    this.#record(this.#nameOf(path), hashOf(path, stat));
+    if (!this.#pinned.has(path)) this.#record(this.#nameOf(path), hashOf(path, stat));
     const isRead = CODE.test(path) || text.startsWith('#!') ||
       (isNamed && SETTINGS.test(basename(path)) && !this.#apart.has(path));
     if (isRead && !text.includes('\0')) this.#unread.push({ text, path });
@@ -125,6 +127,12 @@ export class Reach {
     if (basename(dirname(path)) === 'site-packages') this.#record(`package ${basename(path)}`, hashTree(path));
     else if (stat.isDirectory()) this.#addFolder(path);
     else if (stat.isFile()) this.#addFile(path, stat, isNamed);
+  }
+
+  /** The scripts and programs that the commands name. */
+  start(paths: string[]): void {
+    for (const path of paths.filter(existsSync)) this.#pinned.add(realpathSync(path));
+    for (const path of paths) this.add(path);
   }
 
   /** The words of a command, or the value of a variable. */
@@ -170,8 +178,11 @@ export class Reach {
       .filter((dir) => this.#entriesOf(dir).size);
     for (const name of names) {
       if (/^[./]*$/.test(name)) continue;
-      if (isAbsolute(name) && statOf(name)?.isFile()) this.add(name);
-      else if (isAbsolute(name) && path?.endsWith('.py') && name.split('/').length > 3) this.searchIn(name);
+      if (isAbsolute(name) && statOf(name)?.isDirectory() === false) {
+        this.add(name);
+        continue;
+      }
+      if (isAbsolute(name) && path?.endsWith('.py') && name.split('/').length > 3) this.searchIn(name);
       // What follows a variable or an alias such as @/ may start from any folder.
       const rest = name.replace(/^[@~]?\//, ''), isRelative = /^\.\.?\//.test(rest);
       const places = isRelative ? near : searched;

@@ -151,7 +151,7 @@ test("a script outside the study is pinned with its repository's other files", u
   });
   const before = await cli(dir, 'plan . -o run');
   write({ 'lib.sh': 'two' }, repo);
-  assert.match((await cli(dir, 'run run')).stderr, /a file in the repository of .*cli has changed/);
+  assert.match((await cli(dir, 'run run')).stderr, /the code around cli changed/);
   assert.notEqual((await cli(dir, 'plan .')).stdout, before.stdout);
 });
 

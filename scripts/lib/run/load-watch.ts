@@ -1,7 +1,15 @@
 // Keeps one run from mixing two versions of what its commands load.
 import { tampered } from '../errors.ts';
 import type { Host } from '../host/host.ts';
-import { changedLoads, isData, joinLoads, MADE, MIXED, noteSeen } from '../identity/changed-loads.ts';
+import {
+  changedLoads,
+  isData,
+  joinLoads,
+  MADE,
+  MIXED,
+  noteGradersOutput,
+  noteSeen,
+} from '../identity/changed-loads.ts';
 import { loadsOf } from '../identity/loads.ts';
 import { only } from '../records/command-words.ts';
 import type { RunFolder } from '../records/folder.ts';
@@ -19,8 +27,8 @@ export async function watchLoads(
   plan: Plan,
 ): Promise<(rowLog: RowLog) => Promise<void>> {
   if (!plan.loads || !host.hasStudy) return async () => {};
-  const planned = joinLoads(plan.loads.arms), before = (await loadsOf(plan, host.studyDir)).loads;
-  const arms = joinLoads(before.arms);
+  const planned = joinLoads(plan.loads.arms), ofArms = { ...plan, graders: [] };
+  const arms = joinLoads((await loadsOf(ofArms, host.studyDir)).loads.arms);
   // A variable that was not set for the plan is held to the value that its first rows had.
   if (!folder.has('rows.jsonl')) noteSeen(folder, only(arms, (name) => name.startsWith('$') && !planned[name]));
   const changed = changedLoads(folder, planned, arms, host.studyDir);
@@ -32,7 +40,8 @@ export async function watchLoads(
   host.drift.guardLoads(arms);
 
   return async (rowLog) => {
-    const { loads, writesFiles } = await loadsOf(plan, host.studyDir), after = joinLoads(loads.arms);
+    await noteGradersOutput(folder, plan);
+    const { loads, writesFiles } = await loadsOf(ofArms, host.studyDir), after = joinLoads(loads.arms);
     const moved = Object.keys({ ...arms, ...after }).filter((name) => arms[name] !== after[name]);
     // Those that are guarded around each command have stopped the run before a row could use the change.
     const unseen = moved.filter((name) => !host.drift.isGuarded(name));

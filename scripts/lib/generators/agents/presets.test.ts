@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import process from 'node:process';
 import { test } from 'node:test';
 import { blobOf, MCP_SERVER, rowsOf } from '../../../testing/agents.ts';
-import { DIST, exec, NODE, read, readJson, readLines, ROOT, write } from '../../../testing/harness.ts';
+import { DIST, exec, NODE, read, readJson, readLines, ROOT, soakOnly, write } from '../../../testing/harness.ts';
 import { REPOSITORY_FIX, repositoryTask } from '../../../testing/repository.ts';
 
 const AGENTS = process.env.ARMSLENGTH_AGENTS, KEY = 'dummy-key-held-outside', PORT = 8099;
@@ -129,23 +129,27 @@ for (const [preset, { model, version, guide, skills }] of Object.entries(PRESETS
     });
   }
 
-  test(`${preset}: an API's error and a lost treatment are errors, and a cut-off is not`, installed, async () => {
-    const outcomes = async (dir, steps) => {
-      await study(dir, steps);
-      return Object.values(rowsOf(dir)).map(({ ended, error }) => error ?? ended).sort();
-    };
-    const tooLong = { status: 400, body: { error: { message: 'too long' } } };
-    assert.deepEqual(await outcomes(folder(), [tooLong]), ['HTTP 400: too long', 'HTTP 400: too long']);
-    assert.deepEqual(await outcomes(folder(), [{ answer: 'Half', stop: true }]), ['cutoff', 'cutoff']);
-    const files = {
-      [`${skills}/moor/SKILL.md`]: {
-        text: '---\nname: moor\ndescription: Ties up.\ndisable-model-invocation: true\n---\n',
-      },
-      [`${skills}/moor/agents/openai.yaml`]: { text: 'policy: { allow_implicit_invocation: false }' },
-    };
-    const arms = [{ name: 'server', mcp: { docs: { command: ['false'] } } }, { name: 'skill', files }];
-    const errors = (await outcomes(folder({ arms }), [{ answer: 'Done.' }])).join('\n');
-    assert.match(errors, /MCP server.*docs/);
-    assert.match(errors, /the skill "moor" did not reach/);
-  });
+  test(
+    `${preset}: an API's error and a lost treatment are errors, and a cut-off is not`,
+    soakOnly(installed),
+    async () => {
+      const outcomes = async (dir, steps) => {
+        await study(dir, steps);
+        return Object.values(rowsOf(dir)).map(({ ended, error }) => error ?? ended).sort();
+      };
+      const tooLong = { status: 400, body: { error: { message: 'too long' } } };
+      assert.deepEqual(await outcomes(folder(), [tooLong]), ['HTTP 400: too long', 'HTTP 400: too long']);
+      assert.deepEqual(await outcomes(folder(), [{ answer: 'Half', stop: true }]), ['cutoff', 'cutoff']);
+      const files = {
+        [`${skills}/moor/SKILL.md`]: {
+          text: '---\nname: moor\ndescription: Ties up.\ndisable-model-invocation: true\n---\n',
+        },
+        [`${skills}/moor/agents/openai.yaml`]: { text: 'policy: { allow_implicit_invocation: false }' },
+      };
+      const arms = [{ name: 'server', mcp: { docs: { command: ['false'] } } }, { name: 'skill', files }];
+      const errors = (await outcomes(folder({ arms }), [{ answer: 'Done.' }])).join('\n');
+      assert.match(errors, /MCP server.*docs/);
+      assert.match(errors, /the skill "moor" did not reach/);
+    },
+  );
 }

@@ -4,7 +4,18 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { cli, completion, fakeApi, read, readJson, readLines, study, sums, unless } from '../../../testing/harness.ts';
+import {
+  cli,
+  completion,
+  fakeApi,
+  read,
+  readJson,
+  readLines,
+  soakOnly,
+  study,
+  sums,
+  unless,
+} from '../../../testing/harness.ts';
 import { until, valkey } from '../../../testing/queue.ts';
 import { keysOf, RUNS } from './protocol.ts';
 
@@ -65,24 +76,28 @@ test('three workers, one killed and then the coordinator, give the comparison of
   assert.deepEqual(verdictOf(report), verdictOf(local.report));
 });
 
-test('a coordinator killed again and again writes each record once, and repeats no round', needs, async (t) => {
-  const queue = await valkey(t);
-  const api = await fakeApi(t, ({ messages }) => sleep(20, completion(String(messages.length))));
-  const feedback = { type: 'command', command: ['sh', 'lint.sh'] };
-  const arms = [{ name: 'once' }, { name: 'loop', from: 'once', maxRounds: 3, feedback }];
-  const dir = sums(40, api.baseUrl, { arms }, { 'lint.sh': `echo '{"ok": false}'` });
-  for (const _ of [1, 2]) queue.worker(['-j', '2']);
-  for (const calls of [20, 70, 120]) {
-    const run = queue.study(dir);
-    await until(() => api.requests.length >= calls);
-    run.child.kill('SIGKILL');
-    await run;
-  }
-  const last = await queue.study(dir);
-  assert.equal(last.code, 0, last.stderr);
-  assert.deepEqual([api.requests.length, reportIn(dir).usage.calls], [160, 160]);
-  assert.equal((await cli(dir, 'verify run')).code, 0);
-});
+test(
+  'a coordinator killed again and again writes each record once, and repeats no round',
+  soakOnly(needs),
+  async (t) => {
+    const queue = await valkey(t);
+    const api = await fakeApi(t, ({ messages }) => sleep(20, completion(String(messages.length))));
+    const feedback = { type: 'command', command: ['sh', 'lint.sh'] };
+    const arms = [{ name: 'once' }, { name: 'loop', from: 'once', maxRounds: 3, feedback }];
+    const dir = sums(40, api.baseUrl, { arms }, { 'lint.sh': `echo '{"ok": false}'` });
+    for (const _ of [1, 2]) queue.worker(['-j', '2']);
+    for (const calls of [20, 70, 120]) {
+      const run = queue.study(dir);
+      await until(() => api.requests.length >= calls);
+      run.child.kill('SIGKILL');
+      await run;
+    }
+    const last = await queue.study(dir);
+    assert.equal(last.code, 0, last.stderr);
+    assert.deepEqual([api.requests.length, reportIn(dir).usage.calls], [160, 160]);
+    assert.equal((await cli(dir, 'verify run')).code, 0);
+  },
+);
 
 test("a killed worker's loop goes on elsewhere from its last round, with its evidence", needs, async (t) => {
   const queue = await valkey(t);
@@ -170,7 +185,7 @@ test('Ctrl-C on either side saves the calls in flight', needs, async (t) => {
   assert.deepEqual([api.requests.length, reportIn(dir).usage.callsWithoutTokens], [40, 0]);
 });
 
-test('a dead server stops the run with a message, and workers serve its successor', needs, async (t) => {
+test('a dead server stops the run with a message, and workers serve its successor', soakOnly(needs), async (t) => {
   const [queue, api] = [await valkey(t), await model(t)], dir = sums(6, api.baseUrl);
   api.held = () => true;
   const [worker, quitter, run] = [queue.worker(['-j', '2']), queue.worker(['-j', '2']), queue.study(dir)];
