@@ -10,7 +10,7 @@ const toggle = {
 };
 const bare = (cases, more) => ({ name: 'ui', cases, grader: { type: 'dom', language: 'hyperscript' }, ...more });
 
-test('phrasings fall into bands, and a baseline fails on a change in either direction', async () => {
+test('phrasings fall into bands, and a baseline fails on a change in either direction', soakOnly(), async () => {
   const bands = {
     'on click toggle .a on me': 'correct',
     'toggle .a': 'rejected',

@@ -4,7 +4,7 @@ import { cpSync, existsSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { forgeReport } from './testing/forge.ts';
-import { cli, read, readJson, readLines, ROOT, snapshot, write } from './testing/harness.ts';
+import { cli, read, readJson, readLines, ROOT, snapshot, soakOnly, write } from './testing/harness.ts';
 
 const RELEASED = join(ROOT, 'scripts/testing/released/1');
 const UNFINISHED = ['unfinished', 'killed', 'half-served'];
@@ -82,7 +82,7 @@ test('a released run that was killed goes on', async () => {
   assert.equal((await run('verify run')).code, 0);
 });
 
-test('a released run that was half served goes on', async () => {
+test('a released run that was half served goes on', soakOnly(), async () => {
   const { dir, run } = copyOf('half-served');
   assert.equal((await run(['serve', 'run', 'final', 'c2', 'on click toggle .on'])).code, 0);
   assert.equal((await run('study study -o run')).code, 0);

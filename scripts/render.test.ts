@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { parse } from 'csv-parse/sync';
 import { JSDOM } from 'jsdom';
-import { cli, DENO, DIST, exec, NODE, readJson, ROOT, study, unless, write } from './testing/harness.ts';
+import { cli, DENO, DIST, exec, NODE, readJson, ROOT, soakOnly, study, unless, write } from './testing/harness.ts';
 import { madeRun, numbered } from './testing/made-run.ts';
 
 const FORMATS = ['text', 'markdown', 'html', 'junit', 'csv'];
@@ -155,7 +155,7 @@ test('answers far larger than the heap are clipped, those that moved least of al
   assert.deepEqual(stdout.match(/M{100,}/g).map(({ length }) => length), [59_999, 59_999]);
 });
 
-test('the archived runs render in every format', async () => {
+test('the archived runs render in every format', soakOnly(), async () => {
   const runs = readdirSync(join(ROOT, 'runs')).filter((name) => existsSync(join(ROOT, 'runs', name, 'report.json')));
   assert.ok(runs.length);
   for (const name of runs) {

@@ -117,11 +117,11 @@ test('a study that cannot be graded, or whose arms are the same by mistake, spen
     [{ arms: ['one', 'two'].map((name) => ({ name, system: { file: `${name}.md` } })) }, /exactly the same/],
   ];
   for (const [changes, message] of refused) {
-    const { code, calls, stderr } = await run(changes);
+    const { code, calls, stderr } = await run(changes, ['-o', 'run']);
     assert.deepEqual([code, calls], [2, 0], stderr);
     assert.match(stderr, message);
   }
-  assert.equal((await run({ arms: [base.arms[0], { name: 'again' }] })).calls, 8);
+  assert.equal((await run({ arms: [base.arms[0], { name: 'again' }] }, ['-o', 'run'])).calls, 8);
 });
 
 test("an agent's files and its checks' results are taken over too", unless('bwrap'), async () => {

@@ -17,6 +17,7 @@ import {
   read,
   readJson,
   readLines,
+  SOAK,
   study,
   sums,
   write,
@@ -35,7 +36,7 @@ function answer({ messages }) {
   return completion(String(a + b + Number(messages.length === 1 && a % 3 > 0)));
 }
 
-const KILLS = Number(process.env.KILLS ?? 8);
+const KILLS = Number(process.env.KILLS ?? (SOAK ? 8 : 3));
 
 test(`${KILLS} seeded kills, in trials, loops, judging and resumes, repeat only the calls in flight`, async (t) => {
   const random = seeded(7), jobs = 4, where = { starting: 0, 'one-shot': 0, loop: 0, judge: 0 };

@@ -32,7 +32,7 @@ async function finished(settings = {}, files = {}) {
   return dir;
 }
 
-test('changing any byte of any artifact or blob fails, naming the file', async () => {
+test('changing any byte of any artifact or blob fails, naming the file', soakOnly(), async () => {
   const run = join(await finished(), 'run');
   const blobs = readdirSync(join(run, 'blobs')).map((name) => `blobs/${name}`);
   for (const name of ['plan.json', 'rows.jsonl', 'grades.jsonl', 'report.json', ...blobs]) {

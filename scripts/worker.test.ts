@@ -101,31 +101,35 @@ grader: { type: command, command: [sh, grade.sh] }
   assert.ok(![allIn(out), stderr, (await worker).stderr].some((text) => text.includes(PASSWORD)));
 });
 
-test('workers with the wrong tool, no key or a bad key say why and leave the run to another', needs, async (t) => {
-  const queue = await valkey(t), tool = '#!/bin/sh\necho pinned';
-  const api = await fakeApi(
-    t,
-    (_, __, { headers }) => /good/.test(headers.authorization) ? completion('1') : [401, {}],
-  );
-  const dir = sums(4, api.baseUrl, {
-    generator: { type: 'openai', baseUrl: api.baseUrl, model: 'm', apiKeyEnv: 'KEY' },
-    tools: { cli: 'bin/tool' },
-    context: [{ id: 'tool', command: ['{{tools.cli}}'] }],
-  }, { 'bin/tool': tool });
-  const run = queue.study(dir), right = ['--study', write({ 'bin/tool': tool })];
-  for (
-    const [flags, KEY, why] of [
-      [[], 'good', /bin\/tool is pinned by the plan but is missing.*--study DIR/],
-      [['--study', write({ 'bin/tool': `${tool} otherwise` })], 'good', /bin\/tool has changed/],
-      [right, '', /needs the environment variable KEY/],
-      [right, 'bad', /HTTP 401/],
-    ]
-  ) await Promise.all([queue.worker(flags, { env: { KEY } }).says(why), run.says(why)]);
-  queue.worker(right, { env: { KEY: 'good' } });
-  const { code, stderr } = await run;
-  assert.equal(code, 0, stderr);
-  assert.equal(reportIn(dir).usage.calls, api.requests.length);
-});
+test(
+  'workers with the wrong tool, no key or a bad key say why and leave the run to another',
+  soakOnly(needs),
+  async (t) => {
+    const queue = await valkey(t), tool = '#!/bin/sh\necho pinned';
+    const api = await fakeApi(
+      t,
+      (_, __, { headers }) => /good/.test(headers.authorization) ? completion('1') : [401, {}],
+    );
+    const dir = sums(4, api.baseUrl, {
+      generator: { type: 'openai', baseUrl: api.baseUrl, model: 'm', apiKeyEnv: 'KEY' },
+      tools: { cli: 'bin/tool' },
+      context: [{ id: 'tool', command: ['{{tools.cli}}'] }],
+    }, { 'bin/tool': tool });
+    const run = queue.study(dir), right = ['--study', write({ 'bin/tool': tool })];
+    for (
+      const [flags, KEY, why] of [
+        [[], 'good', /bin\/tool is pinned by the plan but is missing.*--study DIR/],
+        [['--study', write({ 'bin/tool': `${tool} otherwise` })], 'good', /bin\/tool has changed/],
+        [right, '', /needs the environment variable KEY/],
+        [right, 'bad', /HTTP 401/],
+      ]
+    ) await Promise.all([queue.worker(flags, { env: { KEY } }).says(why), run.says(why)]);
+    queue.worker(right, { env: { KEY: 'good' } });
+    const { code, stderr } = await run;
+    assert.equal(code, 0, stderr);
+    assert.equal(reportIn(dir).usage.calls, api.requests.length);
+  },
+);
 
 test('a budget of calls holds across workers, retries included', needs, async (t) => {
   const queue = await valkey(t), api = await fakeApi(t, (_, nth) => sleep(10, nth % 3 ? completion('1') : [500, {}]));
@@ -138,7 +142,7 @@ test('a budget of calls holds across workers, retries included', needs, async (t
   assert.equal(reportIn(dir).usage.calls, api.requests.length);
 });
 
-test("agents on several workers share the run's budget while their trials are going", agents, async (t) => {
+test("agents on several workers share the run's budget while their trials are going", soakOnly(agents), async (t) => {
   const queue = await valkey(t), api = await fakeApi(t, () => sleep(100, completion('1')));
   const ask = `await fetch(process.env.OPENAI_BASE_URL + '/chat/completions', {
     method: 'POST', headers: { authorization: 'Bearer ' + process.env.OPENAI_API_KEY }, body: '{}' })`;

@@ -1,5 +1,5 @@
-// Start-up, latency, growth and memory of the built commands.   tsx scripts/bench/scale.ts [start|latency|rows|answers...]
-import { appendFileSync } from 'node:fs';
+// Start-up, latency, growth and memory of the built commands.   tsx scripts/bench/scale.ts [start|latency|rows|answers|rerun...]
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
 import { ARMSLENGTH, measure, type Measured, median, printRow, shown, startMock, sumsStudy } from './measure.ts';
@@ -56,6 +56,25 @@ const PARTS: Record<string, () => void | Promise<void>> = {
       const command = [process.execPath, '--input-type=module', '-e', READ_AND_PARSE, `run/${name}`];
       printRow(`read and parse ${name}`, ...dirs.map((dir) => shown(measure(dir, command))));
     }
+  },
+  rerun() {
+    const dir = sumsStudy(20_000, baseUrl),
+      path = join(dir, 'study.json'),
+      study = JSON.parse(readFileSync(path, 'utf8'));
+    function edited(changes: object): Measured {
+      writeFileSync(path, JSON.stringify({ ...study, ...changes }));
+      return timed(dir, 'study . -j 32');
+    }
+    printRow('The first run', shown(edited({})));
+    const [run] = readdirSync(join(dir, 'runs'));
+    let edits = 0;
+    printRow('A new question', shown(median(50, () => edited({ question: `Question ${edits++}` }))));
+    printRow('Unchanged, beside 50 other runs', shown(median(9, () => edited({}))));
+    printRow('`verify`', shown(median(9, () => timed(dir, `verify runs/${run}`))));
+    printRow(
+      'A new prompt, beside 51 other runs',
+      shown(edited({ arms: [study.arms[0], { name: 'new', prompt: '{{a}} + {{b}}' }] })),
+    );
   },
   answers() {
     const dir = sumsStudy(6000, '', { generator: { type: 'recorded', file: 'answers.jsonl' } });

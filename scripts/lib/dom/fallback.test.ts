@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import process from 'node:process';
 import { after, test } from 'node:test';
-import { unless } from '../../testing/harness.ts';
+import { soakOnly, unless } from '../../testing/harness.ts';
 import { EXIT, UserError } from '../errors.ts';
 import { openDom } from './mod.ts';
 
@@ -111,7 +111,7 @@ test('a bundle that only tests for a missing feature needs no browser', async ()
 
 test(
   'a bundle that needs a browser validates and grades there, or says what to install',
-  unless('chromium'),
+  soakOnly(unless('chromium')),
   async () => {
     const script = `new MutationObserver(() => {}); ${TINY_ENGINE}`;
     await assertWorks({ script }, 'chromium');

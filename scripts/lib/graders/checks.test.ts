@@ -3,7 +3,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { agentStudy, gradesOf, rowsOf } from '../../testing/agents.ts';
-import { cli, ROOT, study, unless, write } from '../../testing/harness.ts';
+import { cli, ROOT, soakOnly, study, unless, write } from '../../testing/harness.ts';
 import { Host } from '../host/host.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import { readStudy } from '../plan/study-file.ts';
@@ -139,6 +139,6 @@ test('check wants the reference to pass and the untouched workspace to fail', sa
   assert.match(open, /no `reference`/);
 });
 
-test('every task of corpus/workspace-docs is sound', sandboxed, async () => {
+test('every task of corpus/workspace-docs is sound', soakOnly(sandboxed), async () => {
   assert.deepEqual(await problemsOf(join(ROOT, 'corpus/workspace-docs')), Array(14).fill(''));
 });

@@ -1,11 +1,12 @@
 // Saves a plan and its inputs in a run folder: a new one, or the one in which this study has rows already.
-import { statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { tampered } from '../errors.ts';
 import { withRunLock } from '../host/lock.ts';
 import { changesSince, isMixed } from '../identity/changed-loads.ts';
 import { earlierRuns, hasUsualName } from '../identity/earlier-runs.ts';
 import { defaultFolder, RunFolder } from '../records/folder.ts';
+import { LogReader } from '../records/log-reader.ts';
 import type { Frozen } from '../records/plan.ts';
 import { some } from '../words.ts';
 import type { Planned } from './make-plan.ts';
@@ -21,6 +22,8 @@ export interface SaveOptions {
 const SIMILAR_BYTES = 4000;
 /** An older run that asks for the same rows is not gone on with. `study` takes over its rows instead. */
 const COMPARED_RUNS = 5;
+/** A log with no record is its plan and less than this. */
+const EMPTY_BYTES = 1000;
 
 function asksTheSame(folder: RunFolder, { plan, text, pinner }: Planned): boolean {
   try {
@@ -59,11 +62,23 @@ function keptPlan(folder: RunFolder, planned: Planned, say?: (text: string) => v
   return frozen;
 }
 
+/** A run that was refused before its first call has nothing to keep, and must not stand in the mended study's way. */
+async function clearIfEmpty(folder: RunFolder): Promise<void> {
+  const path = folder.path('rows.jsonl');
+  if (!folder.has('rows.jsonl') || statSync(path).size > statSync(folder.need('plan.json')).size + EMPTY_BYTES) return;
+  let isEmpty = LogReader.looksSealed(path);
+  await (await folder.readRows(folder.readPlan())).each(() => isEmpty = false);
+  if (!isEmpty) return;
+  for (const name of ['report.json', 'grades.jsonl', 'judgements.jsonl', 'rows.jsonl'] as const) {
+    rmSync(folder.path(name), { force: true });
+  }
+}
+
 export function savePlan(planned: Planned, options: SaveOptions): Promise<[RunFolder, Frozen]> {
   const folder = folderFor(planned, options);
-  // deno-lint-ignore require-await
   return withRunLock(folder, async () => {
     const isSaved = folder.has('plan.json') && folder.readText('plan.json') === planned.text;
+    if (!isSaved) await clearIfEmpty(folder);
     const frozen = !isSaved && folder.has('rows.jsonl') ? keptPlan(folder, planned, options.say) : planned;
     if (frozen === planned) planned.pinner.copyTo(folder.blobs);
     if (frozen === planned && !isSaved) folder.savePlan(planned);

@@ -46,7 +46,7 @@ for (const [preset, { model, version, guide, skills }] of Object.entries(PRESETS
       ...files,
     });
 
-  test(`${preset} works in a repository, and reads its guide only where it is`, installed, async () => {
+  test(`${preset} works in a repository, and reads its guide only where it is`, soakOnly(installed), async () => {
     const dir = folder(repositoryTask(guide));
     const { code, stderr, requests } = await study(dir, [{ shell: REPOSITORY_FIX }, { answer: 'Done.' }]);
     assert.equal(code, 0, stderr);
@@ -102,31 +102,35 @@ for (const [preset, { model, version, guide, skills }] of Object.entries(PRESETS
   });
 
   for (const isolation of ['sandbox', 'none']) {
-    test(`${preset} resumes its conversation and files in a later run (${isolation})`, installed, async () => {
-      const feedback = { type: 'command', command: ['sh', 'lint.sh'] };
-      const arms = [{ name: 'once' }, { name: 'loop', from: 'once', maxRounds: 1, feedback }];
-      const dir = folder({ arms, isolation, env: ['MODEL_KEY'] }, {
-        'lint.sh': `echo '{"ok": false, "diagnostics": [{"code": "says", "message": "'$(cat out.txt)'"}]}'`,
-      });
-      const first = [{ shell: 'echo draft > out.txt' }, { answer: `First. ${KEY}` }];
-      const stopped = await study(dir, [...first, { status: 401, body: { error: { message: `bad key ${KEY}` } } }]);
-      assert.equal(stopped.code, 4, stopped.stderr);
-      assert.match(stopped.stderr, /HTTP 401: bad key \[MODEL_KEY\]/);
+    test(
+      `${preset} resumes its conversation and files in a later run (${isolation})`,
+      soakOnly(installed),
+      async () => {
+        const feedback = { type: 'command', command: ['sh', 'lint.sh'] };
+        const arms = [{ name: 'once' }, { name: 'loop', from: 'once', maxRounds: 1, feedback }];
+        const dir = folder({ arms, isolation, env: ['MODEL_KEY'] }, {
+          'lint.sh': `echo '{"ok": false, "diagnostics": [{"code": "says", "message": "'$(cat out.txt)'"}]}'`,
+        });
+        const first = [{ shell: 'echo draft > out.txt' }, { answer: `First. ${KEY}` }];
+        const stopped = await study(dir, [...first, { status: 401, body: { error: { message: `bad key ${KEY}` } } }]);
+        assert.equal(stopped.code, 4, stopped.stderr);
+        assert.match(stopped.stderr, /HTTP 401: bad key \[MODEL_KEY\]/);
 
-      const { code, stderr, requests } = await study(dir, [...first, { shell: 'sed -i s/draft/fixed/ out.txt' }, {
-        answer: 'Second.',
-      }]);
-      assert.equal(code, 0, stderr);
-      assert.equal(requests.length, 2);
-      assert.match(JSON.stringify(requests[0].body), /echo draft.*First.*says: draft/);
-      assert.deepEqual(readJson(dir, 'run/report.json').arms.map(({ correct }) => correct), [0, 1]);
-      const step = readLines(dir, 'run/rows.jsonl').findLast(({ type }) => type === 'step');
-      assert.deepEqual([step.spend.inputTokens, step.spend.costUsd?.toFixed(6)], [
-        200,
-        preset === 'codex' ? undefined : '0.000684',
-      ]);
-      for (const blob of readdirSync(join(dir, 'run/blobs'))) assert.ok(!read(dir, 'run/blobs', blob).includes(KEY));
-    });
+        const { code, stderr, requests } = await study(dir, [...first, { shell: 'sed -i s/draft/fixed/ out.txt' }, {
+          answer: 'Second.',
+        }]);
+        assert.equal(code, 0, stderr);
+        assert.equal(requests.length, 2);
+        assert.match(JSON.stringify(requests[0].body), /echo draft.*First.*says: draft/);
+        assert.deepEqual(readJson(dir, 'run/report.json').arms.map(({ correct }) => correct), [0, 1]);
+        const step = readLines(dir, 'run/rows.jsonl').findLast(({ type }) => type === 'step');
+        assert.deepEqual([step.spend.inputTokens, step.spend.costUsd?.toFixed(6)], [
+          200,
+          preset === 'codex' ? undefined : '0.000684',
+        ]);
+        for (const blob of readdirSync(join(dir, 'run/blobs'))) assert.ok(!read(dir, 'run/blobs', blob).includes(KEY));
+      },
+    );
   }
 
   test(

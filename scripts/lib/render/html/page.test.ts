@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { cli, study, unless, write } from '../../../testing/harness.ts';
+import { cli, soakOnly, study, unless, write } from '../../../testing/harness.ts';
 import { madeRun, numbered } from '../../../testing/made-run.ts';
 import { launchChromium } from '../../dom/chromium.ts';
 
@@ -50,7 +50,7 @@ test('markup stays text wherever it is put, on the first page and after it', unl
   );
 });
 
-test('20,000 rows can be filtered, searched and read by keyboard alone', unless('chromium'), async (t) => {
+test('20,000 rows can be filtered, searched and read by keyboard alone', soakOnly(unless('chromium')), async (t) => {
   const scores = { 9000: [0, 1], 9001: [0, 1], 9500: [1, 0] };
   const page = await open(
     t,
@@ -76,39 +76,43 @@ test('20,000 rows can be filtered, searched and read by keyboard alone', unless(
   assert.equal(await page.textContent('#shown'), 'No case matches.');
 });
 
-test('a loop shows its rounds and the DOM difference, and fits a dark phone', unless('chromium'), async (t) => {
-  const reference = 'on click add .open to #menu';
-  const dir = write({
-    'cases.jsonl': [{
-      id: 'menu',
-      html: '<button id="btn"></button><ul id="menu"></ul>',
-      reference,
-      scenarios: [{ steps: [{ click: '#btn' }] }],
-    }],
-    'answers.jsonl': [
-      { case: 'menu', arm: 'once', answer: 'on click add .open to (' },
-      { case: 'menu', arm: 'loop', round: 1, answer: 'on click add .shut to #menu' },
-    ],
-    'study.json': {
-      name: 'menu',
-      cases: 'cases.jsonl',
-      prompt: 'Open the menu in {{html}}',
-      generator: { type: 'recorded', file: 'answers.jsonl' },
-      grader: { type: 'dom', language: 'hyperscript' },
-      arms: [{ name: 'once' }, { name: 'loop', from: 'once', maxRounds: 2, feedback: { type: 'hyperscript' } }],
-    },
-  });
-  const { code, stderr } = await study(dir);
-  assert.equal(code, 0, stderr);
-  const page = await open(t, dir, { viewport: { width: 320, height: 640 }, colorScheme: 'dark' });
-  await page.click('#case-1 > summary');
-  assert.deepEqual(await page.locator('.detail mark').allInnerTexts(), ['open', 'shut']);
-  assert.match(await page.innerText('#case-1 ol'), /Locked answer: rejected[^]*Revision 1: accepted/);
-  assert.match(await page.innerText('#loop'), /1 still wrong/);
-  assert.deepEqual(
-    await page.evaluate(
-      '[document.documentElement.scrollWidth, getComputedStyle(document.documentElement).backgroundColor]',
-    ),
-    [320, 'rgb(17, 20, 23)'],
-  );
-});
+test(
+  'a loop shows its rounds and the DOM difference, and fits a dark phone',
+  soakOnly(unless('chromium')),
+  async (t) => {
+    const reference = 'on click add .open to #menu';
+    const dir = write({
+      'cases.jsonl': [{
+        id: 'menu',
+        html: '<button id="btn"></button><ul id="menu"></ul>',
+        reference,
+        scenarios: [{ steps: [{ click: '#btn' }] }],
+      }],
+      'answers.jsonl': [
+        { case: 'menu', arm: 'once', answer: 'on click add .open to (' },
+        { case: 'menu', arm: 'loop', round: 1, answer: 'on click add .shut to #menu' },
+      ],
+      'study.json': {
+        name: 'menu',
+        cases: 'cases.jsonl',
+        prompt: 'Open the menu in {{html}}',
+        generator: { type: 'recorded', file: 'answers.jsonl' },
+        grader: { type: 'dom', language: 'hyperscript' },
+        arms: [{ name: 'once' }, { name: 'loop', from: 'once', maxRounds: 2, feedback: { type: 'hyperscript' } }],
+      },
+    });
+    const { code, stderr } = await study(dir);
+    assert.equal(code, 0, stderr);
+    const page = await open(t, dir, { viewport: { width: 320, height: 640 }, colorScheme: 'dark' });
+    await page.click('#case-1 > summary');
+    assert.deepEqual(await page.locator('.detail mark').allInnerTexts(), ['open', 'shut']);
+    assert.match(await page.innerText('#case-1 ol'), /Locked answer: rejected[^]*Revision 1: accepted/);
+    assert.match(await page.innerText('#loop'), /1 still wrong/);
+    assert.deepEqual(
+      await page.evaluate(
+        '[document.documentElement.scrollWidth, getComputedStyle(document.documentElement).backgroundColor]',
+      ),
+      [320, 'rgb(17, 20, 23)'],
+    );
+  },
+);

@@ -37,44 +37,52 @@ async function model(t) {
   return Object.assign(api, { waiting: 0, held: () => false });
 }
 
-test('three workers, one killed and then the coordinator, give the comparison of a local run', needs, async (t) => {
-  const [queue, api] = [await valkey(t), await model(t)];
-  const generator = { type: 'openai', baseUrl: api.baseUrl, model: 'm', apiKeyEnv: 'KEY' };
-  const dir = sums(120, api.baseUrl, { generator });
-  const workers = ['doomed', 'b', 'c'].map((KEY) => queue.worker(['-j', '2'], { env: { KEY } }));
-  const isDoomed = ({ headers }) => headers.authorization.endsWith('doomed');
-  // The others wait for the doomed worker to take its pair.
-  api.held = (request) => isDoomed(request) || api.requests.filter(isDoomed).length < 2;
-  const first = queue.study(dir);
-  await until(() => api.requests.length >= 60);
-  api.held = () => true;
-  workers[0].child.kill('SIGKILL');
-  await first.says(/is gone/);
-  await until(() => read(dir, 'run/rows.jsonl').split('the worker was lost').length === 3);
-  first.child.kill('SIGKILL');
-  await first;
+test(
+  'three workers, one killed and then the coordinator, give the comparison of a local run',
+  soakOnly(needs),
+  async (t) => {
+    const [queue, api] = [await valkey(t), await model(t)];
+    const generator = { type: 'openai', baseUrl: api.baseUrl, model: 'm', apiKeyEnv: 'KEY' };
+    const dir = sums(120, api.baseUrl, { generator });
+    const workers = ['doomed', 'b', 'c'].map((KEY) => queue.worker(['-j', '2'], { env: { KEY } }));
+    const isDoomed = ({ headers }) => headers.authorization.endsWith('doomed');
+    // The others wait for the doomed worker to take its pair.
+    api.held = (request) => isDoomed(request) || api.requests.filter(isDoomed).length < 2;
+    const first = queue.study(dir);
+    await until(() => api.requests.length >= 60);
+    api.held = () => true;
+    workers[0].child.kill('SIGKILL');
+    await first.says(/is gone/);
+    await until(() => read(dir, 'run/rows.jsonl').split('the worker was lost').length === 3);
+    first.child.kill('SIGKILL');
+    await first;
 
-  const [saved, asked] = [rowsIn(dir).length, api.requests.length];
-  api.held = () => false;
-  await until(() => api.requests.length > asked && api.waiting === 0);
-  const second = await queue.study(dir);
-  assert.equal(second.code, 0, second.stderr);
-  assert.match(second.stderr, /Collecting \d+ pairs/);
-  assert.ok(saved > 0 && saved < 240);
+    const [saved, asked] = [rowsIn(dir).length, api.requests.length];
+    api.held = () => false;
+    await until(() => api.requests.length > asked && api.waiting === 0);
+    const second = await queue.study(dir);
+    assert.equal(second.code, 0, second.stderr);
+    assert.match(second.stderr, /Collecting \d+ pairs/);
+    assert.ok(saved > 0 && saved < 240);
 
-  const report = reportIn(dir);
-  assert.equal(api.requests.length, 242, "only the killed worker's calls were made again");
-  assert.deepEqual([report.usage.calls, report.usage.callsWithoutTokens, report.usage.inputTokens], [242, 2, 240 * 90]);
-  assert.equal((await cli(dir, 'verify run')).code, 0);
-  assert.deepEqual(await queue.redis.keys('*'), []);
+    const report = reportIn(dir);
+    assert.equal(api.requests.length, 242, "only the killed worker's calls were made again");
+    assert.deepEqual([report.usage.calls, report.usage.callsWithoutTokens, report.usage.inputTokens], [
+      242,
+      2,
+      240 * 90,
+    ]);
+    assert.equal((await cli(dir, 'verify run')).code, 0);
+    assert.deepEqual(await queue.redis.keys('*'), []);
 
-  const local = await study(sums(120, api.baseUrl, { generator }), [], { env: { KEY: 'local' } });
-  assert.equal(local.report.comparisons[0].verdict, 'better');
-  const verdictOf = ({ plan, comparisons: [{ cases, gained, lost, difference, interval, p, verdict }] }) => (
-    { plan, cases, gained, lost, difference, interval, p, verdict }
-  );
-  assert.deepEqual(verdictOf(report), verdictOf(local.report));
-});
+    const local = await study(sums(120, api.baseUrl, { generator }), [], { env: { KEY: 'local' } });
+    assert.equal(local.report.comparisons[0].verdict, 'better');
+    const verdictOf = ({ plan, comparisons: [{ cases, gained, lost, difference, interval, p, verdict }] }) => (
+      { plan, cases, gained, lost, difference, interval, p, verdict }
+    );
+    assert.deepEqual(verdictOf(report), verdictOf(local.report));
+  },
+);
 
 test(
   'a coordinator killed again and again writes each record once, and repeats no round',
