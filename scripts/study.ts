@@ -1,4 +1,5 @@
 import { saveReport, tallyGrades } from './lib/analyze/analyze.ts';
+import type { TalliedGrades } from './lib/analyze/report.ts';
 import { Tally } from './lib/analyze/tally.ts';
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { dryRun, exitFor, gate, out, readRunning, running, smoke } from './lib/cli/flags.ts';
@@ -37,18 +38,20 @@ export const command: Command = defineCommand({
     const [folder, frozen] = await openRun(planned, reusing);
 
     const shortfall = await watched(terminal, async (options) => {
-      const lacking = await runStage(folder, frozen, { ...options, ...asked });
+      const lacking = await runStage(folder, frozen, { ...options, ...asked, gradesNext: true });
       if (lacking && options.signal.aborted) throw incomplete(lacking);
       return lacking;
     });
-    // The grades are tallied as they are written, which spares reading them back.
+    // The grades are tallied as they are written or checked, which spares reading them again.
     const tally = new Tally(frozen.plan);
+    let stored: TalliedGrades | undefined;
     const { hash, wasWritten } = await gradeRun(folder, frozen, {
       jobs: asked.jobs,
       say: terminal.say,
+      readStored: async (grades, see) => (stored = await tallyGrades(grades, see)).hash,
       onRecord: (record) => tally.add(record, () => 'grades'),
     });
-    const grades = wasWritten ? { frozen, tally, hash } : await tallyGrades(await folder.readGrades(frozen));
+    const grades = wasWritten ? { frozen, tally, hash } : stored!;
     const { report } = saveReport(folder, grades);
 
     if (report.rows.missing < report.rows.expected) await terminal.print(renderText(report));

@@ -17,11 +17,14 @@ export interface ReportFile {
 }
 
 /** `onRecord` sees each record once it is known to belong. */
-export async function tallyGrades(grades: LogReader<GradesRecord>, onRecord?: () => void): Promise<TalliedGrades> {
+export async function tallyGrades(
+  grades: LogReader<GradesRecord>,
+  onRecord?: (record: GradesRecord) => void,
+): Promise<TalliedGrades> {
   const { frozen, header, name } = grades, tally = new Tally(frozen.plan);
   const hash = await grades.all((record) => {
     tally.add(record, grades.place);
-    onRecord?.();
+    onRecord?.(record);
   });
   const amendment = amendmentOf(grades);
   checkGradingMethods(splitMethods(header.method), amend(frozen.plan, amendment), name);

@@ -29,6 +29,8 @@ export interface GradeOptions {
   say?: (text: string) => void;
   /** Sees each record as it is written. */
   onRecord?: (record: GradesRecord) => void;
+  /** Reads the grades that the folder already has, and passes each on to `see`. Gives their hash. */
+  readStored?: (grades: LogReader<GradesRecord>, see: (record: GradesRecord) => void) => Promise<string>;
 }
 
 export interface GradesFile {
@@ -64,10 +66,11 @@ async function sealedRowsHash(folder: RunFolder, frozen: Frozen): Promise<string
 }
 
 /** The folder's grades, unless it has none or they are another regrading of the same name. */
-async function readStored(folder: RunFolder, frozen: Frozen, input: string, amendment?: Amendment) {
+async function storedGrades(folder: RunFolder, frozen: Frozen, input: string, options: GradeOptions) {
+  const { amendment, readStored = (grades, see) => grades.all(see) } = options;
   if (!folder.has('grades.jsonl')) return undefined;
   const grades = await folder.readGrades(frozen), counter = new OutcomeCounter();
-  const hash = await grades.all(counter.add), { format, method } = grades.header;
+  const hash = await readStored(grades, counter.add), { format, method } = grades.header;
   if (amendment && canonical(amendmentOf(grades)) !== canonical(amendment)) return undefined;
   checkGradingMethods(splitMethods(method), amend(frozen.plan, amendment), grades.name);
   if (grades.header.input === input) return { hash, counter, format, method };
@@ -88,7 +91,7 @@ export function gradeRun(folder: RunFolder, frozen: Frozen, options: GradeOption
   return withRunLock(folder, async () => {
     checkGradingMethods(plan.methods.graders, plan, folder.path('plan.json'));
     const input = await sealedRowsHash(folder, frozen), method = joinMethods(gradingMethods(amend(plan, amendment)));
-    const stored = await readStored(folder, frozen, input, amendment);
+    const stored = await storedGrades(folder, frozen, input, options);
     if (stored && !(stored.counter.ungradable && stored.method === method)) {
       return { hash: stored.hash, unscored: stored.counter.unscored(plan), wasWritten: false };
     }

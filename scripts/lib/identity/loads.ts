@@ -11,6 +11,10 @@ import { studyFilesIn } from '../records/command-words.ts';
 import { type Arm, BUILT, isWorkspaceTask, type Loads, type Plan } from '../records/plan.ts';
 import { fill, namesIn } from '../records/template.ts';
 import { validatorOf } from '../validators/validator.ts';
+import { CODE } from './mentions.ts';
+
+/** Other languages find their modules in ways that the names do not show. */
+const FOLLOWED = /\.([cm]?[jt]sx?|py|(ba|z)?sh|wasm|node)$/;
 
 export type Commands = Pick<Plan, 'arms' | 'graders' | 'cases' | 'pins' | 'env' | 'variables' | 'sandbox'>;
 
@@ -56,9 +60,13 @@ async function follow(entries: Entries, plan: Commands, studyDir: string, apart:
   }
 
   const loads = reach.finish();
-  for (const tool of tools.filter((name) => name.includes('/') && !name.startsWith(BUILT))) {
-    const hash = await (await import('./tracked-code.ts')).trackedCodeHash(locateProgram(tool, studyDir)!, studyDir);
-    if (hash) loads[`the code around ${basename(tool)}`] = hash;
+  const unfollowed = Object.keys(loads).find((name) =>
+    name.startsWith('../') && CODE.test(name) && !FOLLOWED.test(name)
+  );
+  const scripts = tools.filter((tool) => tool.includes('/') && !tool.startsWith(BUILT));
+  for (const name of scripts.concat(unfollowed ?? [])) {
+    const hash = await (await import('./tracked-code.ts')).trackedCodeHash(locateProgram(name, studyDir)!, studyDir);
+    if (hash) loads[`the code around ${basename(name)}`] = hash;
   }
   for (const folder of sandboxed.length ? sandbox?.read ?? [] : []) {
     // It may be a whole toolchain, which would take too long to read.

@@ -57,7 +57,8 @@ export function mentionsIn(text: string, path = ''): Mentions {
       ...text.match(/loadEnvFile/) ?? [],
     ]
     : [...strings.map((literal) => literal.slice(1, -1)), ...text.replace(PLACEHOLDER, ' ').match(WORD) ?? []];
-  const names = new Set(words.filter((word) => word.length < 300));
+  // Several interpreters and compilers take a folder of code as -Ifolder.
+  const names = new Set(words.filter((word) => word.length < 300).map((word) => word.replace(/^-I/, '')));
   for (const [tool, files] of IMPLIED) {
     if (words.some((word) => tool.test(word))) files.forEach((file) => names.add(file));
   }

@@ -1,4 +1,4 @@
-// A tool under test may load any code of its repository, however it comes by the names.
+// A script outside the study may load any code of its repository, however it comes by the names.
 import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { git } from '../host/git.ts';

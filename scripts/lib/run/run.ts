@@ -3,6 +3,7 @@ import { badInput, EXIT, incomplete, messageOf } from '../errors.ts';
 import { isServed } from '../generators/generator.ts';
 import { withRunLock } from '../host/lock.ts';
 import type { RunFolder } from '../records/folder.ts';
+import { LogReader } from '../records/log-reader.ts';
 import { tryJson } from '../records/parse.ts';
 import type { Frozen } from '../records/plan.ts';
 import { hasFailed, type Row } from '../records/rows.ts';
@@ -27,6 +28,8 @@ export interface RunOptions {
   budget?: Budget;
   /** Stops the run cleanly: calls in flight are finished and recorded. */
   signal?: AbortSignal;
+  /** Set by a caller that goes on to check the rows against their grades. A finished run's rows are then not read. */
+  gradesNext?: boolean;
   say?: (text: string) => void;
   progress?: (done: number, total: number) => void;
 }
@@ -67,7 +70,11 @@ function shortfall(
 }
 
 const hasValidReport = (folder: RunFolder): boolean =>
-  folder.has('report.json') && Object(tryJson(folder.readText('report.json'))).valid;
+  folder.has('grades.jsonl') && folder.has('report.json') && Object(tryJson(folder.readText('report.json'))).valid;
+
+const isFinished = (folder: RunFolder): boolean =>
+  hasValidReport(folder) && !existsSync(folder.local('queue')) && folder.has('rows.jsonl') &&
+  LogReader.looksSealed(folder.path('rows.jsonl'));
 
 async function generate(
   folder: RunFolder,
@@ -80,6 +87,7 @@ async function generate(
   const host = hostOf(folder, plan, say);
   const edited = await refuseDrift(host, plan, others.replan);
   const afterLastTrial = await watchLoads(folder, host, plan);
+  if (options.gradesNext && isFinished(folder)) return undefined;
   const halt = new AbortController();
   const interrupt = (): void => halt.abort(incomplete('interrupted'));
   if (signal?.aborted) interrupt();
