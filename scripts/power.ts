@@ -1,14 +1,26 @@
-import { advise } from './lib/analyze/stats/advice.ts';
-import { fromPilot, fromRates, fromShares, type Population, withEffect } from './lib/analyze/stats/population.ts';
+import { advise, adviseBy, type Question } from './lib/analyze/stats/advice.ts';
+import { shifted } from './lib/analyze/stats/amounts.ts';
+import {
+  fromPilot,
+  fromRates,
+  fromShares,
+  momentOf,
+  pilotOf,
+  type Population,
+  withEffect,
+} from './lib/analyze/stats/population.ts';
 import { MOST_CASES, MOST_REPEATS } from './lib/analyze/stats/power.ts';
+import { amountPower, scorePowerOnThese } from './lib/analyze/stats/repeats-power.ts';
+import { caseCount } from './lib/analyze/stats/runs.ts';
 import { NOISE } from './lib/analyze/stats/sign-flip.ts';
-import { Tally } from './lib/analyze/tally.ts';
+import { type Spread, spreadOf, typicalRatio } from './lib/analyze/stats/spread.ts';
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
+import { type PilotRun, readPilot } from './lib/cli/pilot.ts';
 import { badInput } from './lib/errors.ts';
-import { RunFolder } from './lib/records/folder.ts';
-import type { Plan } from './lib/records/plan.ts';
-import { adviceText, type Answer } from './lib/render/advice-text.ts';
-import { grouped, inert, quoted, some, suggest } from './lib/words.ts';
+import { isAmount, Scope } from './lib/records/decision.ts';
+import { adviceText, type Answer, curveAdviceText } from './lib/render/advice-text.ts';
+import { times } from './lib/render/finding.ts';
+import { grouped, inert, points, quoted } from './lib/words.ts';
 
 /** For each numeric flag: its least and greatest value, and whether it is whole. */
 const RANGES = {
@@ -19,22 +31,29 @@ const RANGES = {
   noise: [0, 1, false],
   power: [0.1, 0.999, false],
   margin: [0.0001, 0.9999, false],
+  worthwhile: [0.0001, 0.9999, false],
+  ratio: [0.001, 1000, false],
+  spread: [0, 10, false],
   repeats: [1, MOST_REPEATS, true],
   cases: [1, MOST_CASES, true],
   arms: [2, 1000, true],
 } as const;
 type Numbers = Partial<Record<keyof typeof RANGES, number>>;
 
-type Source = { pool: Population; plan?: Plan; pilot?: Answer['pilot']; noiseMeasured?: boolean };
+type Source = { pool: Population; pilot?: Answer['pilot']; noiseMeasured?: boolean };
 
-const SOURCES = 'give one of: --gained and --lost; --baseline and --effect; or the run folder of a graded pilot';
+const SOURCES =
+  'give one of: --gained and --lost; --baseline and --effect; --ratio; or the run folder of a graded pilot';
+const TOO_SMALL = 'the pilot has fewer than two cases measured in both arms; run a larger one, or state the effect';
+/** The median, over pairs of models, of their costs on SWE-bench Verified. */
+const USUAL_SPREAD = 1.1;
 
 function readNumbers(flags: Record<string, unknown>): Numbers {
   const given = Object.entries(RANGES).filter(([name]) => flags[name] !== undefined);
   return Object.fromEntries(given.map(([name, [least, most, whole]]) => {
     const typed = String(flags[name]), value = typed.trim() ? Number(typed) : NaN;
     if (value >= least && value <= most && (!whole || Number.isInteger(value))) return [name, value];
-    const kind = whole ? 'a whole number' : 'a share';
+    const kind = whole ? 'a whole number' : most > 1 ? 'a number' : 'a share';
     throw badInput(`--${name} cannot be ${quoted(typed)}; give ${kind} from ${least} to ${grouped(most)}`);
   }));
 }
@@ -52,41 +71,57 @@ function stated({ gained, lost, baseline, effect }: Numbers): Source {
   throw badInput('--baseline plus --effect is not a pass rate from 0 to 1; give a smaller effect');
 }
 
-async function piloted(
-  dir: string,
-  name: string | undefined,
-  { gained, lost, baseline, effect }: Numbers,
-): Promise<Source> {
-  if ((gained ?? lost ?? baseline) !== undefined) throw badInput(SOURCES);
-  const folder = new RunFolder(dir), frozen = folder.readPlan(), { plan } = frozen;
-  const [first, ...others] = plan.arms.map((arm) => arm.name);
-  if (name === undefined && others.length > 1) {
-    throw badInput(`${dir} compares several arms; pass --arm with one of ${some(others)}`);
-  }
-  const arm = name === undefined ? 1 : others.indexOf(name) + 1;
-  if (arm === 0) throw badInput(`${dir} compares no arm ${quoted(name!)} with its baseline; ${suggest(name!, others)}`);
-
-  const grades = await folder.readGrades(frozen), tally = new Tally(plan);
-  await grades.all((record) => tally.add(record, grades.place));
-  const scoreAt = (kase: number, side: number, repeat: number): number =>
-    tally.scores.values[tally.trialIndex.at(kase, side, repeat)];
-  const cases = plan.cases
-    .map((_, kase) =>
-      Array.from({ length: plan.repeats }, (_, repeat) => scoreAt(kase, arm, repeat) - scoreAt(kase, 0, repeat))
-    )
-    .map((repeats) => repeats.filter((d) => !Number.isNaN(d)))
-    .filter((repeats) => repeats.length > 0);
-  if (cases.length < 2) {
-    throw badInput(`${dir} has fewer than two cases scored in both arms; run a larger pilot, or state the rates`);
-  }
-
+function piloted({ runs, baseline, arm }: PilotRun, numbers: Numbers): Source {
+  const { effect } = numbers, cases = pilotOf(runs);
+  if ((numbers.gained ?? numbers.lost ?? numbers.baseline) !== undefined) throw badInput(SOURCES);
+  if (cases.length < 2) throw badInput(TOO_SMALL);
   const pool = fromPilot(cases);
   return {
     pool: effect === undefined ? pool : withEffect(pool, effect),
-    plan,
-    pilot: { baseline: first, arm: others[arm - 1], cases: cases.length, ownEffect: effect === undefined },
+    pilot: { baseline, arm, cases: cases.length, ownEffect: effect === undefined },
     noiseMeasured: pool.differences.size > 1 && cases.some((repeats) => repeats.length > 1),
   };
+}
+
+/** The figures, and the same in words. */
+type Result = [figures: object, text: string];
+
+function onScore(numbers: Numbers, question: Question, scope: Scope, run?: PilotRun): Result {
+  const { pool: read, pilot, noiseMeasured } = run ? piloted(run, numbers) : stated(numbers);
+  const pool = { ...read, noise: numbers.noise ?? read.noise },
+    noiseAssumed = numbers.noise === undefined && !noiseMeasured;
+  if (scope === 'similar') {
+    const answer = { ...advise(pool, question), noiseAssumed, pilot };
+    return [answer, adviceText(answer)];
+  }
+  const advice = adviseBy(scorePowerOnThese(pool, question.comparisons), question, scope), effect = momentOf(pool, 1);
+  const notes = noiseAssumed ? ['It assumes that half of the variance is run-to-run noise; --noise states that.'] : [];
+  return [
+    { ...advice, effect, noise: pool.noise, noiseAssumed, pilot },
+    curveAdviceText(advice, `${points(effect)} points`, notes),
+  ];
+}
+
+function onAmount(numbers: Numbers, question: Question, scope: Scope, run?: PilotRun): Result {
+  const runs = run && shifted(run.runs), measured = runs && spreadOf(runs);
+  if (runs && !measured) throw badInput(TOO_SMALL);
+  const ratio = numbers.ratio ?? (runs && typicalRatio(runs));
+  if (!ratio || (numbers.gained ?? numbers.lost ?? numbers.baseline ?? numbers.effect) !== undefined) {
+    throw badInput(SOURCES);
+  }
+  const known: Spread = numbers.spread === undefined ? measured ?? { cases: USUAL_SPREAD } : { cases: numbers.spread };
+  const spread = numbers.noise === undefined ? known : { ...known, repeats: known.cases * Math.sqrt(numbers.noise) };
+  const advice = adviseBy(
+    amountPower(Math.log(ratio), spread, scope === 'these', question.comparisons),
+    question,
+    scope,
+  );
+  const notes = (measured ?? numbers.spread) === undefined
+    ? [
+      `It assumes a spread of ${USUAL_SPREAD}, as between two models' costs; a pilot measures it, and --spread states it.`,
+    ]
+    : [];
+  return [{ ...advice, ratio, spread: spread.cases }, curveAdviceText(advice, `a ratio of ${times(ratio)}`, notes)];
 }
 
 export const command: Command = defineCommand({
@@ -97,6 +132,10 @@ export const command: Command = defineCommand({
     lost: { value: 'SHARE', help: 'The share of cases that it breaks' },
     baseline: { value: 'RATE', help: "The baseline's pass rate" },
     effect: { value: 'SHARE', help: 'The change in the pass rate or mean score; write a fall as --effect=-0.1' },
+    ratio: { value: 'X', help: "For an amount such as cost: the arm's over the baseline's" },
+    spread: { value: 'SD', help: "The standard deviation of a case's logarithmic ratio (default: measured, or 1.1)" },
+    primary: { value: 'MEASURE', help: "The pilot's measure to plan for" },
+    scope: { value: 'SCOPE', choices: Scope.options, help: 'The cases that the verdict is to be about' },
     arm: { value: 'NAME', help: "The pilot's arm to plan for" },
     noise: { value: 'SHARE', help: 'The share of variance that repeats average away (default: measured, or 0.5)' },
     repeats: { value: 'N', help: 'Repeats of each case (default: 1)' },
@@ -105,28 +144,41 @@ export const command: Command = defineCommand({
     margin: { value: 'SHARE', help: 'Plan to show a loss smaller than this' },
     arms: { value: 'N', help: 'Arms in the study, with the baseline (default: 2)' },
     'stop-early': { help: 'Also give the cases to plan, and the cases used, with early stopping' },
+    worthwhile: { value: 'SHARE', help: 'With early stopping, give up on a smaller difference' },
     json: { help: 'Print the figures as JSON' },
   },
   notes:
-    'Give --gained and --lost, or --baseline and --effect, or the RUN of a graded pilot, whose design sets the defaults.',
+    'Give --gained and --lost, --baseline and --effect, --ratio, or the RUN of a graded pilot, whose design sets the defaults.',
   example: 'armslength power --gained 0.15 --lost 0.05\narmslength power runs/pilot --effect 0.05 --cases 200',
   async run([dir], flags, terminal) {
     const numbers = readNumbers(flags);
     if (!dir && flags.arm !== undefined) {
       throw badInput("--arm names an arm of a pilot; give the pilot's run folder too");
     }
-    const { pool, plan, pilot, noiseMeasured } = dir ? await piloted(dir, flags.arm, numbers) : stated(numbers);
-    const advice = advise({ ...pool, noise: numbers.noise ?? pool.noise }, {
+    const run = dir ? await readPilot(dir, flags) : undefined, plan = run?.plan;
+    const scope = flags.scope ?? plan?.scope ?? 'similar', measure = run?.measure ?? flags.primary;
+    const question = {
       repeats: numbers.repeats ?? plan?.repeats ?? 1,
       margin: numbers.margin ?? plan?.margin,
+      worthwhile: numbers.worthwhile ?? plan?.worthwhile,
       comparisons: (numbers.arms ?? plan?.arms.length ?? 2) - 1,
       stopEarly: flags['stop-early'] ?? plan?.stopEarly ?? false,
       power: numbers.power ?? 0.8,
-      cases: numbers.cases,
-    });
-    const answer = { ...advice, noiseAssumed: numbers.noise === undefined && !noiseMeasured, pilot };
+      cases: numbers.cases ?? (scope === 'these' && run ? caseCount(run.runs) : undefined),
+    };
+    const isOnAmount = isAmount(measure) || numbers.ratio !== undefined;
+    if (run && isOnAmount !== isAmount(measure)) {
+      throw badInput('--ratio is for an amount; add --primary cost, or another');
+    }
+    if (scope === 'these' && !question.cases) {
+      throw badInput('--scope these plans the repeats of given cases; add --cases N');
+    }
+    if ((isOnAmount || scope === 'these') && (numbers.margin || flags['stop-early'])) {
+      throw badInput('--margin and --stop-early are planned only for a score on similar cases; leave them out');
+    }
+    const [figures, text] = (isOnAmount ? onAmount : onScore)(numbers, question, scope, run);
     const rounded = (_: string, value: unknown) => typeof value === 'number' ? Number(value.toFixed(10)) : value;
-    await terminal.print(flags.json ? `${JSON.stringify(answer, rounded, 2)}\n` : inert(adviceText(answer)));
+    await terminal.print(flags.json ? `${JSON.stringify(figures, rounded, 2)}\n` : inert(text));
   },
 });
 

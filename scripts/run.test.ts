@@ -24,7 +24,7 @@ import {
 } from './testing/harness.ts';
 
 const edit = (dir, fields) => write({ 'study.json': { ...readJson(dir, 'study.json'), ...fields } }, dir);
-const finding = ({ comparisons: [{ seconds: _, tokens: _tokens, ...test }] }) => test;
+const finding = ({ comparisons: [{ seconds: _, tokens: _tokens, measures: _measures, ...test }] }) => test;
 
 /** Adds, slipping on some first tries, and judges. */
 function answer({ messages }) {

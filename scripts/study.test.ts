@@ -23,7 +23,7 @@ import {
 } from './testing/harness.ts';
 
 const sha256 = (text) => createHash('sha256').update(text).digest('hex');
-const essence = ({ plan, rows, arms, comparisons: [{ seconds: _, ...test }] }) => ({
+const essence = ({ plan, rows, arms, comparisons: [{ seconds: _, measures: _measures, ...test }] }) => ({
   plan,
   rows,
   test,

@@ -21,13 +21,13 @@ export async function tallyGrades(
   grades: LogReader<GradesRecord>,
   onRecord?: (record: GradesRecord) => void,
 ): Promise<TalliedGrades> {
-  const { frozen, header, name } = grades, tally = new Tally(frozen.plan);
+  const { frozen, header, name } = grades, amendment = amendmentOf(grades);
+  const plan = amend(frozen.plan, amendment), tally = new Tally(plan);
   const hash = await grades.all((record) => {
     tally.add(record, grades.place);
     onRecord?.(record);
   });
-  const amendment = amendmentOf(grades);
-  checkGradingMethods(splitMethods(header.method), amend(frozen.plan, amendment), name);
+  checkGradingMethods(splitMethods(header.method), plan, name);
   return { frozen, tally, hash, amendment };
 }
 

@@ -1,22 +1,71 @@
-import type { OverallComparison, Report } from '../records/report.ts';
+// Whether a report lets a change through. Every unscored row counts against the arm.
+import { isAmount } from '../records/decision.ts';
+import { UNSCORED } from '../records/grades.ts';
+import type { Finding, OverallComparison, Report } from '../records/report.ts';
+import { leakFinding } from './audit.ts';
 
-const PASSES = {
-  'not-worse': ({ decision }: OverallComparison): boolean => decision.verdict !== 'worse',
-  'better': ({ decision }: OverallComparison): boolean => decision.verdict === 'better',
-  'non-inferior': ({ decision, nonInferior }: OverallComparison): boolean =>
-    decision.verdict === 'better' || nonInferior === true,
+/** A gate that asks only for no sign of harm needs this share of the rows scored. */
+const LEAST_SCORED = 0.9;
+
+/** A measure's verdict in the scope that decides. */
+export function findingOn(test: OverallComparison, measure: string): Finding | undefined {
+  const found = measure === 'correct' ? test : test.measures?.[measure];
+  return test.decision.scope === 'these' ? found?.onTheseCases : found;
+}
+
+export const unscoredRows = ({ arms }: Report): number =>
+  arms.reduce((sum, { outcomes }) => UNSCORED.reduce((rows, outcome) => rows + outcomes[outcome], sum), 0);
+
+/** Each check gives what stands in the way, in words that follow the arms' names. */
+type Check = (test: OverallComparison, report: Report) => string | undefined;
+
+function harm(seen: string, worstCase: string | undefined, report: Report, on = ''): string | undefined {
+  if (seen === 'worse') return `is worse${on}`;
+  if (report.valid || seen !== 'inconclusive') return undefined;
+  if (worstCase === 'worse') return `would be worse${on} if the unscored rows counted against it`;
+  const isThin = !worstCase ||
+    unscoredRows(report) > (1 - LEAST_SCORED) * (report.rows.expected - (report.rows.unneeded ?? 0));
+  return isThin ? 'rests on too few scored rows' : undefined;
+}
+
+const nonInferior: Check = (test, { design }) => {
+  const { verdict } = findingOn(test, 'correct')!,
+    isWithin = test.worstCase ? test.worstCase.withinMargin : test.nonInferior;
+  if (verdict === 'better' || isWithin) return undefined;
+  const on = test.decision.measure === 'correct' ? '' : ' on correctness';
+  return `is ${verdict}${on}${
+    design.margin === undefined ? ', and the study sets no `margin`' : ', and not within the margin'
+  }`;
 };
-export type Gate = keyof typeof PASSES;
-export const GATES = Object.keys(PASSES) as Gate[];
+
+const cheaper: Check = (test, report) => {
+  const { measure, verdict } = test.decision, amount = isAmount(measure) ? measure : 'cost';
+  const found = amount === measure ? verdict : findingOn(test, amount)?.verdict;
+  if (found !== 'better') return `is ${found ?? 'unknown'} on ${amount}`;
+  if (report.design.margin !== undefined) return nonInferior(test, report);
+  return harm(findingOn(test, 'correct')!.verdict, test.worstCase?.correct, report, ' on correctness');
+};
+
+const CHECKS = {
+  'not-worse': ({ decision, worstCase }, report) => harm(decision.verdict, worstCase?.decision, report),
+  'better': ({ decision: { verdict } }) => verdict === 'better' ? undefined : `is ${verdict}`,
+  'non-inferior': nonInferior,
+  cheaper,
+} satisfies Record<string, Check>;
+export type Gate = keyof typeof CHECKS;
+export const GATES = Object.keys(CHECKS) as Gate[];
+
+/** Whether an arm is only the start of the baseline's loop, in a study that compares something else with that loop. */
+export const feedsBaseline = ({ arm, baseline }: OverallComparison, { arms }: Report): boolean =>
+  arms.length > 2 && arms.some(({ name, loop }) => name === baseline && loop?.from === arm);
 
 /** Why a report does not pass a gate. Every arm must pass. */
 export function gateFailure(report: Report, gate: Gate): string | undefined {
   if (report.smoke) return 'a smoke run is not a result';
   if (report.exploratory) return 'an exploratory grading is not the registered result';
-  const failed = report.comparisons.find((comparison) => !PASSES[gate](comparison));
-  if (!failed) return undefined;
-  const advice = gate === 'non-inferior' && report.design.margin === undefined
-    ? ', and the study sets no `margin`'
-    : '';
-  return `the verdict on ${failed.arm} against ${failed.baseline} is ${failed.decision.verdict}${advice}`;
+  if (report.arms.some(leakFinding)) return 'an arm saw hidden material';
+  for (const test of report.comparisons) {
+    const failure = !feedsBaseline(test, report) && (CHECKS[gate] as Check)(test, report);
+    if (failure) return `the verdict on ${test.arm} against ${test.baseline} ${failure}`;
+  }
 }

@@ -1,12 +1,14 @@
 import { generatorOf, isAgent } from '../generators/generator.ts';
-import { amend, type Amendment } from '../records/amendment.ts';
+import type { Amendment } from '../records/amendment.ts';
+import { isAmount } from '../records/decision.ts';
 import { UNSCORED } from '../records/grades.ts';
 import type { Frozen, Plan } from '../records/plan.ts';
-import { type Facts, type Report, REPORT_FORMAT } from '../records/report.ts';
+import { type Facts, isFirstAnalysis, type Report, REPORT_FORMAT } from '../records/report.ts';
 import { addSpend } from '../records/spend.ts';
 import { joinMethods } from '../records/versions.ts';
 import { leakFinding } from './audit.ts';
 import { loopResult, parsing } from './loops.ts';
+import { measureAll } from './measures.ts';
 import { armResult, comparisons } from './results.ts';
 import { StoppingScan } from './scores.ts';
 import type { Tally } from './tally.ts';
@@ -31,13 +33,14 @@ function byStratum({ cases }: Plan, order: number[]): [string, number[]][] {
   return [...groups].sort(([a], [b]) => a < b ? -1 : 1);
 }
 
-function describeArm(tally: Tally, at: number): Report['arms'][0] {
+function describeArm(tally: Tally, at: number, method: string): Report['arms'][0] {
   const { plan } = tally, { generator, tools } = plan.arms[at], { spend, models, diagnostics } = tally.arms[at];
   const classes = [...plan.diagnostics?.rules.map(({ name }) => name) ?? [], 'unclassified'];
   return {
     ...armResult(tally, [...plan.cases.keys()], at, spend),
     generator: plan.imported ? 'imported' : generator.type,
     replayed: !plan.imported && generatorOf(generator).answers === 'recorded' || undefined,
+    retried: isFirstAnalysis(method) ? undefined : tally.arms[at].retried,
     models: [...models].sort(),
     tools: Object.fromEntries(Object.entries(tools).map(([name, program]) => [name, plan.pins.programs[program]])),
     diagnostics: plan.diagnostics && Object.fromEntries(classes.map((name) => [name, diagnostics?.get(name) ?? 0])),
@@ -47,7 +50,8 @@ function describeArm(tally: Tally, at: number): Report['arms'][0] {
   };
 }
 
-function factsOf({ plan, arms, reasons, conflicts, flakyTests, endedProcesses, unplanned }: Tally): Facts {
+function factsOf(tally: Tally): Facts {
+  const { plan, arms, reasons, firstRetried, conflicts, flakyTests, endedProcesses, unplanned } = tally;
   const ran = plan.imported ? [] : plan.arms, { isolation, sandbox } = plan;
   return {
     imported: plan.imported,
@@ -57,6 +61,7 @@ function factsOf({ plan, arms, reasons, conflicts, flakyTests, endedProcesses, u
     live: ran.some(({ generator }) => generatorOf(generator).answers === 'live'),
     agents: ran.some(isAgent) ? { isolation, hosts: sandbox?.hosts ?? [] } : undefined,
     reasons,
+    firstRetried,
     conflicts,
     toolCrashes: arms.map(({ crashes }) => crashes),
     flakyTests: flakyTests.size ? [...flakyTests].sort().slice(0, 100) : undefined,
@@ -69,12 +74,12 @@ function factsOf({ plan, arms, reasons, conflicts, flakyTests, endedProcesses, u
 export function buildReport({ frozen, tally, hash, amendment }: TalliedGrades, method: string): Report {
   const { plan } = tally;
   const notes = (kind: string): string[] => tally.notes.filter((note) => note.kind === kind).map(({ text }) => text);
-  const scan = plan.stopEarly ? new StoppingScan(tally.scores).advance() : undefined;
+  const scan = plan.stopEarly ? new StoppingScan(tally.scoresOn(plan.primary)).advance() : undefined;
   // Only early stopping depends on the running order, and the cases' own order is far quicker to walk.
   const needed = scan ? plan.order.slice(0, scan.taken) : [...plan.cases.keys()];
   tally.setAside(plan.order.slice(needed.length));
 
-  const arms = plan.arms.map((_, at) => describeArm(tally, at));
+  const arms = plan.arms.map((_, at) => describeArm(tally, at, method));
   const total = (outcome: keyof Report['arms'][0]['outcomes']): number =>
     arms.reduce((sum, arm) => sum + arm.outcomes[outcome], 0);
   const malformed = [...tally.malformed].filter((trial) => tally.outcome(trial) === 'error').length;
@@ -97,6 +102,10 @@ export function buildReport({ frozen, tally, hash, amendment }: TalliedGrades, m
     })),
   }));
 
+  const overall = comparisons(tally, needed, { nearMisses: true });
+  const measured = isFirstAnalysis(method) ? [] : measureAll(tally, needed, overall);
+  const lacksPrimary = !isAmount(plan.primary) && measured.some(({ measures }) => measures?.[plan.primary!]?.gaps);
+
   return {
     format: REPORT_FORMAT,
     method,
@@ -104,17 +113,18 @@ export function buildReport({ frozen, tally, hash, amendment }: TalliedGrades, m
     input: hash,
     name: plan.name,
     question: plan.question,
-    valid: !plan.smoke && UNSCORED.every((outcome) => total(outcome) === 0) && !arms.some(leakFinding),
+    valid: !plan.smoke && UNSCORED.every((outcome) => total(outcome) === 0) && !lacksPrimary && !arms.some(leakFinding),
     preregistered: !plan.imported && !amendment && !tally.unplanned && !tally.reused,
     exploratory: amendment?.name,
     smoke: plan.smoke,
     design: {
       cases: plan.cases.length,
       repeats: plan.repeats,
-      grader: plan.imported ? 'imported' : amend(plan, amendment).graders.map(({ name }) => name).join(', '),
+      grader: plan.imported ? 'imported' : plan.graders.map(({ name }) => name).join(', '),
       margin: plan.margin,
+      worthwhile: plan.worthwhile,
     },
-    stopped: unneeded ? 'decided' : undefined,
+    stopped: !unneeded ? undefined : scan!.stopper.gaveUp ? 'futile' : 'decided',
     stoppedAfter: unneeded ? needed.length : undefined,
     rows: {
       expected,
@@ -125,9 +135,10 @@ export function buildReport({ frozen, tally, hash, amendment }: TalliedGrades, m
       reused: tally.reused || undefined,
     },
     arms,
-    comparisons: comparisons(tally, needed, { nearMisses: true }).map((comparison) => ({
+    comparisons: overall.map((comparison, at) => ({
       ...comparison,
       decision: { measure: 'correct', scope: 'similar', verdict: comparison.verdict },
+      ...measured[at] as object,
     })),
     strata,
     capabilities,

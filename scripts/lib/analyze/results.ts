@@ -1,4 +1,5 @@
 // The arms and their comparisons over one set of cases: all of them, or a stratum.
+import { comparedArms } from '../records/decision.ts';
 import { type Outcome, OUTCOMES } from '../records/grades.ts';
 import { supports } from '../records/plan.ts';
 import type { ArmResult, Comparison } from '../records/report.ts';
@@ -15,8 +16,8 @@ const MOVED_LISTED = 100;
 export function armResult(tally: Tally, cases: number[], arm: number, spend?: Spend): ArmResult {
   const { trialIndex, scores, plan } = tally;
   const outcomes = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as Record<Outcome, number>;
-  const isCompared = (kase: number): boolean =>
-    arm > 0 ? scores.isPaired(kase, arm) : plan.arms.some((_, other) => other > 0 && scores.isPaired(kase, other));
+  const others = arm === scores.baseline ? comparedArms(plan) : [arm];
+  const isCompared = (kase: number): boolean => others.some((other) => scores.isPaired(kase, other));
   // A stratum that only this arm can do still has a rate of its own.
   const hasPairs = cases.some(isCompared), means: number[] = [];
   let correct = 0, scored = 0;
@@ -37,10 +38,10 @@ export function armResult(tally: Tally, cases: number[], arm: number, spend?: Sp
 }
 
 function pairTable(tally: Tally, cases: number[], arm: number): Comparison['pairs'] {
-  const { trialIndex, scores: { values } } = tally, table = { both: 0, gained: 0, lost: 0, neither: 0 };
+  const { trialIndex, scores: { values, baseline } } = tally, table = { both: 0, gained: 0, lost: 0, neither: 0 };
   for (const kase of cases) {
     for (let repeat = 0; repeat < trialIndex.plan.repeats; repeat++) {
-      const first = trialIndex.at(kase, 0, repeat), second = first + arm;
+      const first = trialIndex.at(kase, baseline, repeat), second = trialIndex.at(kase, arm, repeat);
       if (Number.isNaN(values[first] + values[second])) continue;
       const before = tally.outcome(first) === 'correct', after = tally.outcome(second) === 'correct';
       table[before ? after ? 'both' : 'lost' : after ? 'gained' : 'neither']++;
@@ -59,28 +60,28 @@ function withNearMissesCounted({ scores, nearTrials }: Tally): Scores {
 export function comparisons(tally: Tally, cases: number[], { nearMisses = false } = {}): Comparison[] {
   const { plan, scores } = tally;
   const design = { repeats: plan.repeats, margin: plan.margin, sequential: plan.stopEarly };
-  const paired = plan.arms.slice(1).map((_, other) => cases.filter((kase) => scores.isPaired(kase, other + 1)));
-  const differencesIn = (table: Scores) => paired.map((own, other) => table.differences(own, other + 1));
+  const arms = comparedArms(plan), paired = arms.map((arm) => cases.filter((kase) => scores.isPaired(kase, arm)));
+  const differencesIn = (table: Scores) => paired.map((own, other) => table.differences(own, arms[other]));
   const differences = differencesIn(scores);
   const lenient = nearMisses && tally.nearMisses.count
     ? compare(differencesIn(withNearMissesCounted(tally)), design)
     : [];
 
   return compare(differences, design).map((test, other) => {
-    const own = paired[other], { observed } = differences[other], arm = other + 1;
+    const own = paired[other], { observed } = differences[other], arm = arms[other];
     const moved = (sign: number): string[] =>
       Array.from(
         Uint32Array.from(own.filter((_, at) => observed[at] * sign > NOISE)).sort().subarray(0, MOVED_LISTED),
         (kase) => plan.cases[kase].id,
       );
     return {
-      baseline: plan.arms[0].name,
+      baseline: plan.arms[scores.baseline].name,
       arm: plan.arms[arm].name,
       ...test,
       pairs: pairTable(tally, own, arm),
       moved: { gained: moved(1), lost: moved(-1) },
-      tokens: changeIn(tally.tokens, own, arm),
-      seconds: changeIn(tally.seconds, own, arm),
+      tokens: changeIn(tally.amounts.tokens, own, arm),
+      seconds: changeIn(tally.amounts.seconds, own, arm),
       withNearMisses: lenient[other],
     };
   });

@@ -1,5 +1,14 @@
 import type { ArmAudit } from '../records/audit.ts';
-import { type Grade, type GradesRecord, isUnscored, type Outcome, OUTCOMES, scoreOf } from '../records/grades.ts';
+import { type Amount, AMOUNTS } from '../records/decision.ts';
+import {
+  type Grade,
+  type GradesRecord,
+  isUnscored,
+  type Outcome,
+  OUTCOMES,
+  scoreOf,
+  scoreOn,
+} from '../records/grades.ts';
 import type { Plan } from '../records/plan.ts';
 import type { Report } from '../records/report.ts';
 import type { Note } from '../records/rows.ts';
@@ -12,6 +21,8 @@ import { Scores } from './scores.ts';
 const NEAR_MISSES_LISTED = 200;
 const CODES = new Map(OUTCOMES.map((outcome, code) => [outcome, code]));
 
+const brief = (text: string): string => clip(text.replace(/\s+/g, ' '), 300);
+
 /** Whether a trial's answer parsed, where that is known. */
 export const PARSED = { unknown: 0, no: 1, yes: 2 } as const;
 
@@ -20,6 +31,7 @@ export interface ArmTally {
   spendByStratum: Map<string, Spend>;
   models: Set<string>;
   crashes: number;
+  retried: number;
   diagnostics?: Map<string, number>;
   audit?: ArmAudit;
 }
@@ -29,8 +41,11 @@ export class Tally {
   readonly plan: Plan;
   readonly trialIndex: TrialIndex;
   readonly scores: Scores;
-  readonly tokens: Scores;
-  readonly seconds: Scores;
+  /** Each grader's own scores, if there are several. */
+  readonly byGrader: Map<string, Scores>;
+  readonly amounts: Record<Amount, Scores>;
+  /** The trials of which some calls reported no tokens. */
+  readonly partlyCounted = new Set<number>();
   readonly parsed: Uint8Array;
   readonly arms: ArmTally[];
   readonly malformed = new Set<number>();
@@ -45,6 +60,7 @@ export class Tally {
   /** The rows that were graded by another method than the planned one. */
   unplanned?: { used: string; rows: number };
   readonly flakyTests = new Set<string>();
+  firstRetried?: string;
   reused = 0;
   conflicts = 0;
   endedProcesses = 0;
@@ -54,13 +70,25 @@ export class Tally {
   constructor(plan: Plan) {
     this.plan = plan;
     this.trialIndex = new TrialIndex(plan);
-    [this.scores, this.tokens, this.seconds] = [0, 0, 0].map(() => new Scores(this.trialIndex));
+    const blank = (name: string): [string, Scores] => [name, new Scores(this.trialIndex)];
+    this.scores = new Scores(this.trialIndex);
+    this.byGrader = new Map(plan.graders.length > 1 ? plan.graders.map(({ name }) => blank(name)) : []);
+    this.amounts = Object.fromEntries(AMOUNTS.map(blank)) as Record<Amount, Scores>;
     this.parsed = new Uint8Array(this.trialIndex.size);
     this.#outcomes = new Uint8Array(this.trialIndex.size).fill(CODES.get('missing')!);
-    this.arms = plan.arms.map(() => ({ spend: {}, spendByStratum: new Map(), models: new Set(), crashes: 0 }));
+    this.arms = plan.arms.map(() => ({
+      spend: {},
+      spendByStratum: new Map(),
+      models: new Set(),
+      crashes: 0,
+      retried: 0,
+    }));
   }
 
   outcome = (trial: number): Outcome => OUTCOMES[this.#outcomes[trial]];
+
+  /** The scores of `correct` or of a grader. */
+  scoresOn = (measure = 'correct'): Scores => this.byGrader.get(measure) ?? this.scores;
 
   /** The trial of the same case and repeat that a loop's trial started from. */
   startOf(trial: number): number | undefined {
@@ -75,18 +103,28 @@ export class Tally {
     this.trialIndex.settle(trial);
     this.#outcomes[trial] = CODES.get(record.outcome)!;
     this.scores.values[trial] = scoreOf(record);
+    for (const [name, scores] of this.byGrader) scores.values[trial] = scoreOn(record, name);
+    this.#measure(trial, record.ownSpend ?? record.spend);
     this.#charge(trial, record);
     this.#observe(trial, record);
+  }
+
+  #measure(trial: number, spend: Spend = {}): void {
+    const { cost, tokens, seconds, calls, toolCalls } = this.amounts;
+    if (spend.inputTokens !== undefined && spend.outputTokens !== undefined) {
+      tokens.values[trial] = tokensOf(spend);
+      if (spend.callsWithoutTokens) this.partlyCounted.add(trial);
+    }
+    if (!spend.callsWithoutCost) cost.values[trial] = spend.costUsd ?? NaN;
+    seconds.values[trial] = (spend.ms ?? NaN) / 1000;
+    calls.values[trial] = spend.calls ?? NaN;
+    toolCalls.values[trial] = spend.toolCalls ?? NaN;
   }
 
   #charge(trial: number, { spend, models, diagnostics }: Grade): void {
     const arm = this.arms[this.trialIndex.armAt(trial)], { stratum } = this.plan.cases[this.trialIndex.caseAt(trial)];
     addSpend(arm.spend, spend);
     if (stratum !== undefined) arm.spendByStratum.set(stratum, addSpend(arm.spendByStratum.get(stratum) ?? {}, spend));
-    if (spend?.inputTokens !== undefined && spend.outputTokens !== undefined) {
-      this.tokens.values[trial] = tokensOf(spend);
-    }
-    if (spend?.ms !== undefined) this.seconds.values[trial] = spend.ms / 1000;
     models?.forEach((model) => arm.models.add(model));
     if (!diagnostics) return;
     const counts = arm.diagnostics ??= new Map();
@@ -101,12 +139,16 @@ export class Tally {
     if (grade.endedProcesses) this.endedProcesses++;
     grade.flaky?.forEach((name) => this.flakyTests.add(name));
     if (grade.toolCrashed) this.arms[this.trialIndex.armAt(trial)].crashes++;
+    if (grade.retried) {
+      this.arms[this.trialIndex.armAt(trial)].retried++;
+      this.firstRetried ??= brief(grade.retried);
+    }
     if (grade.audit) {
       const arm = this.arms[this.trialIndex.armAt(trial)];
       arm.audit = addAudit(arm.audit, grade.audit, grade);
     }
     if (grade.parsed !== undefined) this.parsed[trial] = grade.parsed ? PARSED.yes : PARSED.no;
-    if (detail && isUnscored(outcome)) this.reasons[outcome] ??= clip(detail.replace(/\s+/g, ' '), 300);
+    if (detail && isUnscored(outcome)) this.reasons[outcome] ??= brief(detail);
     const used = grade.method ?? (grade.results && Object.values(grade.results).find(({ method }) => method)?.method);
     if (used) this.unplanned = { used, rows: (this.unplanned?.rows ?? 0) + 1 };
     if (loop) {
@@ -126,7 +168,7 @@ export class Tally {
     for (const kase of cases) {
       const [from, to] = [this.trialIndex.at(kase, 0, 0), this.trialIndex.at(kase + 1, 0, 0)];
       this.#outcomes.fill(CODES.get('unneeded')!, from, to);
-      this.scores.values.fill(NaN, from, to);
+      for (const { values } of [this.scores, ...this.byGrader.values()]) values.fill(NaN, from, to);
     }
   }
 }

@@ -20,11 +20,13 @@ export const usageOf = (spend: Spend = {}): Usage => ({
 /** The paired change in what a row uses. A loop's answer also costs the answer that it starts from. */
 export function changeIn(amounts: Scores, cases: number[], arm: number): Change {
   const { arms } = amounts.trialIndex.plan;
-  const from = arms.findIndex(({ name }) => name === arms[arm].loop?.from);
+  function meanIn(kase: number, side: number): number {
+    const { loop } = arms[side];
+    return amounts.mean(kase, side) + (loop ? amounts.mean(kase, arms.findIndex(({ name }) => name === loop.from)) : 0);
+  }
   const before: number[] = [], changes: number[] = [];
   for (const kase of cases) {
-    const baseline = amounts.mean(kase, 0);
-    const change = amounts.mean(kase, arm) + (from < 0 ? 0 : amounts.mean(kase, from)) - baseline;
+    const baseline = meanIn(kase, amounts.baseline), change = meanIn(kase, arm) - baseline;
     if (Number.isNaN(change)) continue;
     before.push(baseline);
     changes.push(change);

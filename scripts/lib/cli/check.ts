@@ -62,11 +62,10 @@ async function caseProblems(scratch: ScratchStudy, kase: Case): Promise<string[]
   const { plan } = scratch, problems = new Set<string>(), graded = new Set<string>();
   for (const arm of plan.arms.filter((one) => supports(one, kase))) {
     const gradedWith = JSON.stringify([arm.engineScript, arm.tools, kase.key.checks && arm.files]);
-    const found = [
-      ...evidenceProblems(scratch, arm, kase),
-      ...leakProblems(arm, kase),
-      ...(graded.has(gradedWith) ? [] : await scratch.grader?.check?.(kase, arm) ?? []),
-    ];
+    const found = [...evidenceProblems(scratch, arm, kase), ...leakProblems(arm, kase)];
+    for (const grader of graded.has(gradedWith) ? [] : scratch.graders) {
+      found.push(...await grader.check?.(kase, arm) ?? []);
+    }
     graded.add(gradedWith);
     const error = !arm.loop && await contextProblem(scratch, arm, kase);
     for (const problem of error ? [...found, `in arm ${quoted(arm.name)}, ${error}`] : found) problems.add(problem);

@@ -1,6 +1,6 @@
 import { Scores, StoppingScan } from '../analyze/scores.ts';
 import type { RowGrader } from '../grade/row-grader.ts';
-import { scoreOf } from '../records/grades.ts';
+import { scoreOn } from '../records/grades.ts';
 import type { Row } from '../records/rows.ts';
 import { TrialIndex } from '../records/trial-index.ts';
 import type { StoppingRule } from '../run/run.ts';
@@ -22,10 +22,10 @@ export class EarlyStopping implements StoppingRule {
   }
 
   see(row: Row): void {
-    const { trialIndex, values } = this.#scores, { arms, repeats } = trialIndex.plan;
+    const { trialIndex, values } = this.#scores, { arms, repeats, cases, primary = 'correct' } = trialIndex.plan;
     const trial = trialIndex.find(row)!;
     this.#grading = this.#grading.then(async () => {
-      values[trial] = scoreOf(await this.#rowGrader.grade(row, trialIndex.plan.cases[trialIndex.caseAt(trial)]));
+      values[trial] = scoreOn(await this.#rowGrader.grade(row, cases[trialIndex.caseAt(trial)]), primary);
       this.#rowsSeen[trialIndex.caseAt(trial)]++;
       this.#scan.advance((kase) => this.#rowsSeen[kase] === arms.length * repeats);
     });

@@ -1,7 +1,7 @@
 // Flags that several commands take.
-import { type Gate, gateFailure, GATES } from '../analyze/gate.ts';
+import { leakFinding } from '../analyze/audit.ts';
+import { type Gate, gateFailure, GATES, unscoredRows } from '../analyze/gate.ts';
 import { badInput, EXIT } from '../errors.ts';
-import { UNSCORED } from '../records/grades.ts';
 import type { Report } from '../records/report.ts';
 import { Budget } from '../records/settings.ts';
 import type { RunOptions } from '../run/run.ts';
@@ -52,11 +52,15 @@ export const readRunning = (flags: Values<typeof running>): RunOptions => ({
   budget: readBudget(flags.budget),
 });
 
-/** The exit code that a report earns. A smoke run succeeds if all its rows were scored. */
+/** The exit code that a report earns. A gate decides it wherever the unscored rows could not change the answer. */
 export function exitFor(report: Report, asked: Gate | undefined, { say }: Terminal): number {
-  const failure = asked && gateFailure(report, asked);
+  const failure = asked && gateFailure(report, asked), unscored = unscoredRows(report);
   if (failure) say(`The gate "${asked}" is not passed: ${failure}.`);
-  const isWhole = report.arms.every(({ outcomes }) => UNSCORED.every((outcome) => !outcomes[outcome]));
-  if (!(report.smoke ? isWhole : report.valid)) return EXIT.incomplete;
-  return failure ? EXIT.failed : EXIT.done;
+  if (report.smoke ? !unscored : report.valid) return failure ? EXIT.failed : EXIT.done;
+  if (!asked || report.smoke || report.arms.some(leakFinding)) return EXIT.incomplete;
+  if (failure) {
+    return report.comparisons.some(({ decision }) => decision.verdict === 'worse') ? EXIT.failed : EXIT.incomplete;
+  }
+  say(`The gate "${asked}" is passed, even with every unscored row counted against the arm.`);
+  return EXIT.done;
 }

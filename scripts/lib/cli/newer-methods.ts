@@ -7,7 +7,7 @@ import { RunFolder } from '../records/folder.ts';
 import type { Frozen, Plan } from '../records/plan.ts';
 import { ANALYSIS_METHOD } from '../records/report.ts';
 import { joinMethods } from '../records/versions.ts';
-import { verdictSentence } from '../render/phrases.ts';
+import { verdictSentence } from '../render/finding.ts';
 
 /** This release's methods that are newer than the plan's. */
 export function newerMethods(plan: Plan): string[] {

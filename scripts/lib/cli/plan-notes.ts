@@ -1,6 +1,6 @@
 // What `plan` says of a study: its size, and anything that would waste the calls.
 import { join } from 'node:path';
-import { fewestCases } from '../analyze/stats/fewest.ts';
+import { couldDecideOnThese, FEWEST_FOR_AMOUNTS, fewestCases } from '../analyze/stats/fewest.ts';
 import { badInput } from '../errors.ts';
 import { plannedCalls, sizeOf, trialsOf } from '../generators/calls.ts';
 import { generatorOf } from '../generators/generator.ts';
@@ -9,6 +9,7 @@ import { requestKeys, treatmentKey } from '../identity/requests.ts';
 import { makePlan, type Planned, type PlanOptions } from '../plan/make-plan.ts';
 import { readStudy, type Study } from '../plan/study-file.ts';
 import { canonical } from '../records/canonical.ts';
+import { baselineOf, comparedArms, isAmount } from '../records/decision.ts';
 import { type Arm, type Plan, supports } from '../records/plan.ts';
 import { TrialIndex } from '../records/trial-index.ts';
 import { count, some } from '../words.ts';
@@ -57,14 +58,15 @@ function twinsIn(plan: Plan): [number, number][] {
 
 /** Arms that are written alike are a deliberate test. Ones that are written to differ, and do not, are a mistake. */
 function refuseMistakenTwins({ spec, place }: Study, plan: Plan): void {
-  const written = spec.arms.map((arm) => canonical({ ...arm, name: '' }));
+  const typed = plan.arms.map(({ name }) => spec.arms.findIndex((arm) => arm.name === name));
+  const written = typed.map((at) => canonical({ ...spec.arms[at], name: '' }));
   const [first, at] = twinsIn(plan).find(([first, at]) => written[first] !== written[at]) ?? [];
   if (first === undefined || at === undefined) return;
   const hint = Object.keys(plan.arms[at].tools).length
     ? 'commit the change, or check the paths'
     : 'check what should differ';
   throw badInput(
-    `${place('arms', at)}: the arms ${plan.arms[first].name} and ${
+    `${place('arms', typed[at])}: the arms ${plan.arms[first].name} and ${
       plan.arms[at].name
     } would be given exactly the same; ` +
       `${hint}. To test an arm against itself, write both alike`,
@@ -76,12 +78,23 @@ const twinNotes = (plan: Plan): string[] =>
     `The arms ${pair.map((at) => plan.arms[at].name).join(' and ')} are identical, so they can differ only by chance.`
   );
 
+function tooSmall(plan: Plan): string | false {
+  const { arms, cases, repeats, primary, scope } = plan,
+    baseline = arms[baselineOf(plan)],
+    lead = 'This design is too small ever to give a verdict';
+  const paired = Math.min(
+    ...comparedArms(plan).map((at) =>
+      cases.filter((kase) => supports(arms[at], kase) && supports(baseline, kase)).length
+    ),
+  );
+  if (scope === 'these') return !couldDecideOnThese(paired, repeats, arms.length - 1) && `${lead}; add repeats.`;
+  const fewest = isAmount(primary) ? FEWEST_FOR_AMOUNTS : fewestCases(arms.length - 1, plan.stopEarly);
+  return paired < fewest && `${lead}: it pairs ${count(paired, 'case')}, and at least ${fewest} must move. ` +
+      'With repeats, `scope: these` decides for these cases alone.';
+}
+
 export async function planNotes(planned: Planned): Promise<string[]> {
   const { plan, hash } = planned, { arms, cases, repeats, budget } = plan, { least } = plannedCalls(plan);
-  const paired = Math.min(
-    ...arms.slice(1).map((arm) => cases.filter((kase) => supports(arm, kase) && supports(arms[0], kase)).length),
-  );
-  const fewest = fewestCases(arms.length - 1, plan.stopEarly);
   const isUnpriced = arms.some(({ generator, prices }) => !prices && generatorOf(generator).needsPrices);
   const recorded: string[] = [];
   for (const file of new Set(arms.flatMap((arm) => recordingOf(arm)?.file ?? []))) {
@@ -90,10 +103,8 @@ export async function planNotes(planned: Planned): Promise<string[]> {
   const factors = [count(cases.length, 'case'), count(arms.length, 'arm'), count(repeats, 'repeat')];
   return [
     `Plan ${hash.slice(0, 12)}: ${factors.join(' x ')} = ${sizeOf(plan)}.`,
-    !plan.smoke && paired < fewest &&
-    `This design is too small ever to give a verdict: it pairs ${
-      count(paired, 'case')
-    }, and at least ${fewest} must move. Repeats do not add cases.`,
+    !plan.smoke && tooSmall(plan),
+    plan.primary === 'cost' && isUnpriced && 'Cost can decide only if the API reports it; add `prices` to be sure.',
     budget.calls! < least * (1 + factsOf(plan.graders).filter(({ callsModel }) => callsModel).length) &&
     `The budget of ${count(budget.calls!, 'call')} may stop the run before it is complete.`,
     budget.usd !== undefined && isUnpriced &&

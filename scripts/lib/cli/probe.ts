@@ -39,7 +39,7 @@ export function probe(
   if (armName && !like) {
     throw badInput(`there is no arm ${quoted(armName)}; ${suggest(armName, arms.map(({ name }) => name))}`);
   }
-  return withScratchStudy(withoutArms(study, like), say, async ({ plan, host, grader }) => {
+  return withScratchStudy(withoutArms(study, like), say, async ({ plan, host, graders: [grader] }) => {
     if (!grader) throw badInput('probe makes no model call, so it cannot use a judge');
     const cases = new Map(plan.cases.map((kase) => [kase.id, kase])), arm = plan.arms[1];
     const phrasings = [...readEntries(file, ['case', 'answer'])].map(({ fields, place }) => {

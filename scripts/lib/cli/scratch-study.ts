@@ -1,9 +1,10 @@
 // A study set up for trying things out, in a scratch folder and with no generator.
 import { keyVariablesOf } from '../generators/generator.ts';
-import { factsOf, graderOf } from '../graders/grader.ts';
+import { factsOf } from '../graders/grader.ts';
 import type { Grader } from '../graders/types.ts';
 import { Host } from '../host/host.ts';
 import { scratchDir } from '../host/scratch.ts';
+import { gradersOf } from '../plan/graders.ts';
 import { makePlan, type Planned } from '../plan/make-plan.ts';
 import type { ArmSpec } from '../plan/schema.ts';
 import type { Study } from '../plan/study-file.ts';
@@ -14,17 +15,17 @@ export interface ScratchStudy {
   planned: Planned;
   plan: Plan;
   host: Host;
-  /** Absent for a judge, whose calls cost money. */
-  grader?: Grader;
+  /** Without judges, whose calls cost money. The required ones come first. */
+  graders: Grader[];
 }
 
 /** The study with its arms replaced by one answer and its validator, so that it needs no prompt or generator. */
 export function withoutArms(study: Study, like: Partial<ArmSpec> = {}): Study {
   const { spec } = study, { tools, engineScript } = like;
-  const builtIn = graderOf(spec.grader).validator as ArmSpec['feedback'];
+  const builtIn = factsOf(gradersOf(study)).find(({ validator }) => validator)?.validator as ArmSpec['feedback'];
   const feedback = like.feedback ?? spec.arms.find((arm) => arm.feedback)?.feedback ?? builtIn;
   const arms = [{ name: 'answer', tools, engineScript }, { name: 'validated', feedback, from: feedback && 'answer' }];
-  const unused = { system: undefined, context: undefined, mcp: undefined, sources: false };
+  const unused = { baseline: undefined, system: undefined, context: undefined, mcp: undefined, sources: false };
   return { ...study, spec: { ...spec, ...unused, prompt: '-', generator: { type: 'external' }, arms } };
 }
 
@@ -41,10 +42,13 @@ export async function withScratchStudy<T>(
     keyVariables: keyVariablesOf(plan.arms),
     cases: plan.cases,
   });
-  const [facts] = factsOf(plan.graders), grader = facts.callsModel ? undefined : facts.open({ host: () => host });
+  const inOrder = plan.graders.toSorted((a, b) => Number(b.required) - Number(a.required));
+  const graders = factsOf(inOrder).filter(({ callsModel }) => !callsModel).map(({ open }) =>
+    open({ host: () => host, blobs })
+  );
   try {
-    return await work({ planned, plan, host, grader });
+    return await work({ planned, plan, host, graders });
   } finally {
-    await grader?.close?.();
+    for (const grader of graders) await grader.close?.();
   }
 }

@@ -19,7 +19,7 @@ export async function tryTask(
     const { problem, isSetupFault, ...found } = await withScratchStudy(
       study,
       say,
-      ({ plan, grader }) => grader!.tryCase!(plan.cases[0]),
+      ({ plan, graders: [grader] }) => grader.tryCase!(plan.cases[0]),
     );
     return problem ? { kept: false, reason: problem, isSetupFault } : { kept: true, ...found };
   } catch (error) {

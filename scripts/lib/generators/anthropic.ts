@@ -1,14 +1,19 @@
 // Anthropic's Messages API.
 import * as z from 'zod';
-import { CallFailure } from '../host/call-failure.ts';
+import { messageOf } from '../errors.ts';
+import { CallFailure, pastOurLimit } from '../host/call-failure.ts';
 import { type Host, requireKey } from '../host/host.ts';
 import { firstIssue, tryJson } from '../records/parse.ts';
 import type { Reply } from '../records/rows.ts';
+import { count } from '../words.ts';
 import { httpFacts, HttpSettings, keyVariableOf, openEndpoint, reportedAmount as amount } from './http.ts';
-import type { Answered, Generator, GeneratorFacts, Message } from './types.ts';
+import type { Answered, Generator, GeneratorFacts, Message, Request } from './types.ts';
 
 const Settings = HttpSettings.extend({ type: z.literal('anthropic') });
 type Settings = z.infer<typeof Settings>;
+
+/** The API needs a limit, and thinking counts towards it. */
+const DEFAULT_MAX_TOKENS = 32_000;
 
 const Response = z.object({
   model: z.string().nullish().catch(undefined),
@@ -40,7 +45,8 @@ function wireMessage(message: Message): object {
   return { role: message.role, content: blocks || message.content.trim() && message.content || '(no answer)' };
 }
 
-function readResponse(body: unknown): Answered {
+/** `ourLimit` is the most tokens that were asked for, if the study did not choose that. */
+function readResponse(body: unknown, ourLimit?: number): Answered {
   const parsed = Response.safeParse(body);
   if (!parsed.success) throw new CallFailure('malformed', `the reply is not a message (${firstIssue(parsed.error)})`);
   const { model, stop_reason: reason, content, usage } = parsed.data;
@@ -55,6 +61,7 @@ function readResponse(body: unknown): Answered {
   if (reason === 'schema_enforcement_failed' || reason === 'pause_turn') {
     throw new CallFailure('error', `the reply is unfinished (${reason})`, { spend });
   }
+  if (reason === 'max_tokens' && ourLimit) throw pastOurLimit(count(ourLimit, 'token'), 'maxTokens', spend);
   const toolCalls = content.filter(({ type }) => type === 'tool_use')
     .map(({ id, name, input }) => ({ id: String(id), name: String(name), input: JSON.stringify(input ?? {}) }));
   return {
@@ -71,20 +78,33 @@ async function open(spec: Settings, host: Host, key?: string): Promise<Generator
   const headers = { 'anthropic-version': '2023-06-01', ...(key && { 'x-api-key': requireKey(key) }) };
   const base = (spec.baseUrl ?? 'https://api.anthropic.com').replace(/\/v1\/?$/, '');
   const endpoint = await openEndpoint(base, '/v1/messages', headers, host);
+  const hasOwnLimit = spec.maxTokens !== undefined || spec.params?.max_tokens !== undefined;
+  let maxTokens = spec.maxTokens ?? DEFAULT_MAX_TOKENS;
+
+  async function generate(request: Request): Promise<Answered> {
+    const { messages, tools, slowDown } = request, asked = maxTokens;
+    const body = {
+      model: spec.model,
+      max_tokens: asked,
+      temperature: spec.temperature,
+      top_p: spec.topP,
+      ...spec.params,
+      system: messages.find(({ role }) => role === 'system')?.content,
+      messages: messages.filter(({ role }) => role !== 'system').map(wireMessage),
+      tools: tools?.map(({ name, description, inputSchema }) => ({ name, description, input_schema: inputSchema })),
+    };
+    try {
+      return readResponse(await endpoint.post(body, slowDown), hasOwnLimit ? undefined : asked);
+    } catch (error) {
+      // A model that cannot write so much says how much it can.
+      const most = Number(/max_tokens: \d+ > (\d+)/.exec(messageOf(error))?.[1]);
+      if (hasOwnLimit || !(most < asked)) throw error;
+      maxTokens = most;
+      return await generate(request);
+    }
+  }
   return {
-    generate: async ({ messages, tools }) =>
-      readResponse(
-        await endpoint.post({
-          model: spec.model,
-          max_tokens: spec.maxTokens ?? 4096,
-          temperature: spec.temperature,
-          top_p: spec.topP,
-          ...spec.params,
-          system: messages.find(({ role }) => role === 'system')?.content,
-          messages: messages.filter(({ role }) => role !== 'system').map(wireMessage),
-          tools: tools?.map(({ name, description, inputSchema }) => ({ name, description, input_schema: inputSchema })),
-        }),
-      ),
+    generate,
     close: endpoint.close,
   };
 }
@@ -93,6 +113,6 @@ export const anthropic = {
   settings: Settings,
   describe(settings: Settings): GeneratorFacts {
     const keyVariable = keyVariableOf(settings, 'ANTHROPIC_API_KEY');
-    return { ...httpFacts(settings), version: 1, keyVariable, open: (host) => open(settings, host, keyVariable) };
+    return { ...httpFacts(settings), version: 2, keyVariable, open: (host) => open(settings, host, keyVariable) };
   },
 };

@@ -41,6 +41,8 @@ export class Caller {
     this.#options = options;
   }
 
+  #slowDown = (): void => this.#options.limiter?.backOff();
+
   #stop(message: string): never {
     this.#options.halt.abort(incomplete(message));
     throw this.#options.halt.signal.reason;
@@ -48,11 +50,11 @@ export class Caller {
 
   /** Waits before the next try, or throws if there should be none. */
   async #afterFailure(failures: CallFailure[], request: Request): Promise<void> {
-    const { host, halt, limiter } = this.#options, attempt = failures.length - 1;
+    const { host, halt } = this.#options, attempt = failures.length - 1;
     const failure = failures[attempt], { kind, message } = failure;
     if (kind === 'fatal') this.#stop(message);
     if (kind === 'unreachable' && !this.#hasAnswered) this.#stop(`${message}; start the server, or check baseUrl`);
-    if (kind === 'limited') limiter?.backOff();
+    if (kind === 'limited') this.#slowDown();
     const isTemporary = kind !== 'error' && kind !== 'malformed';
     const silences = failures.filter((earlier) => earlier.kind === 'silent').length;
     if (isTemporary && attempt < host.design.retries && silences <= SILENT_RETRIES && request.affords()) {
@@ -69,6 +71,7 @@ export class Caller {
 
   async call(request: Request, observer: CallObserver): Promise<{ reply: Reply; spend: Spend } | null> {
     const { host, prices, halt, limiter, replays } = this.#options;
+    request.slowDown = this.#slowDown;
     for (const failures: CallFailure[] = [];;) {
       halt.signal.throwIfAborted();
       if (!replays) await observer.begin();
@@ -87,6 +90,12 @@ export class Caller {
         answered.spend = undefined;
         return { reply: host.mask(answered), spend };
       } catch (error) {
+        if (error instanceof CallFailure && error.kind === 'filtered') {
+          return {
+            reply: { answer: '', ended: 'refused', stopped: host.mask(error.message) },
+            spend: metered(error.spend),
+          };
+        }
         observer.failed(host.mask(messageOf(error)), metered(error instanceof CallFailure ? error.spend : undefined));
         if (!(error instanceof CallFailure)) throw error;
         error.message = host.mask(error.message);

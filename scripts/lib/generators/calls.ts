@@ -3,10 +3,13 @@ import { type Arm, type Plan, rowCount, supports } from '../records/plan.ts';
 import { count, grouped } from '../words.ts';
 import { generatorOf } from './generator.ts';
 
-/** The most model calls for one answer, if we call the arm's MCP servers for its model. Agents call theirs themselves. */
+/** Where the study sets no `maxTurns`, the budget sets aside calls for the usual number, and more may follow. */
+export const DEFAULT_TURNS = { usual: 10, most: 50 };
+
+/** The model calls to allow for one answer, if we call the arm's MCP servers for its model. Agents call theirs themselves. */
 export function toolLoopTurns(arm: Arm): number | undefined {
   const { mcp } = generatorOf(arm.generator);
-  return typeof mcp === 'object' && Object.keys(arm.mcp).length ? mcp.maxTurns : undefined;
+  return typeof mcp === 'object' && Object.keys(arm.mcp).length ? mcp.maxTurns ?? DEFAULT_TURNS.usual : undefined;
 }
 
 export const mostCalls = (arm: Arm): number => (arm.loop?.maxRounds ?? 1) * (toolLoopTurns(arm) ?? 1);

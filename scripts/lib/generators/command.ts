@@ -1,11 +1,12 @@
 // An adapter: a trusted program of the study that runs once for each call.
 import * as z from 'zod';
-import { CallFailure } from '../host/call-failure.ts';
+import { CallFailure, timedOut } from '../host/call-failure.ts';
 import type { Host } from '../host/host.ts';
 import { pinCommand } from '../host/pin-command.ts';
 import { explain } from '../host/process.ts';
+import { ServerQueue } from '../host/server-queue.ts';
 import { firstIssue } from '../records/parse.ts';
-import type { Arm } from '../records/plan.ts';
+import { answerSeconds, type Arm } from '../records/plan.ts';
 import { Command } from '../records/settings.ts';
 import { quoted } from '../words.ts';
 import { AdapterReply, fromAdapter, printedReply } from './adapter-reply.ts';
@@ -14,11 +15,21 @@ import type { Generator, GeneratorFacts } from './types.ts';
 const Settings = z.strictObject({ type: z.literal('command'), command: Command });
 
 const open = (words: string[], host: Host, arm: Arm): Generator => ({
-  async generate({ task, repeat, round, messages }) {
+  async generate({ task, repeat, round, messages, slowDown }) {
     const prompt = messages.at(-1)!.content;
     const input = { prompt, messages, case: task.id, repeat, round, clock: host.design.clock };
-    const finished = await host.run(words, { arm, task }, JSON.stringify(input), { verbatim: true });
-    if (finished.fault === 'timeout') return { answer: '', ended: 'timeout' };
+    // Its server is out of our sight, so the adapter's runs stand for the calls that they make.
+    const timeoutSeconds = answerSeconds(host.design),
+      { hear, end, waited, wasCrowded } = ServerQueue.of('adapters').join();
+    const finished = await host.run(words, { arm, task }, JSON.stringify(input), {
+      verbatim: true,
+      timeoutSeconds,
+      waited,
+    })
+      .finally(end);
+    if (finished.exit === 0) hear();
+    if (wasCrowded(timeoutSeconds)) slowDown?.();
+    if (finished.fault === 'timeout') return { answer: '', ended: timedOut(host.design) };
     if (finished.exit !== 0) throw new CallFailure('error', `the adapter ${explain(finished)}`);
     const printed = printedReply(finished.stdout), reply = AdapterReply.safeParse(printed);
     if (reply.success) return fromAdapter(reply.data);

@@ -22,3 +22,6 @@ export const isAgent = ({ generator }: Arm): boolean => generatorOf(generator).w
 
 /** Whether an outside agent answers for an arm, through `serve`. */
 export const isServed = ({ generator }: Arm): boolean => generatorOf(generator).answers === 'served';
+
+/** Whether an arm's generator is a model whose tool calls, if it has any tools, we carry out. */
+export const callsThroughUs = ({ generator }: Arm): boolean => typeof generatorOf(generator).mcp === 'object';

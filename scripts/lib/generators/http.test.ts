@@ -26,7 +26,7 @@ test('errors are sorted into retry, back off, fail the row and stop the run', ()
     [429, error({ details: { error_code: 'enforced_spend_limit_reached' } }), {}, 'fatal'],
     [429, '', { 'retry-after': '86400' }, 'fatal'],
     [402, '', {}, 'fatal'],
-    [403, error({ message: 'flagged by moderation' }), {}, 'error'],
+    [403, error({ message: 'flagged by moderation' }), {}, 'filtered'],
     [400, error({ type: 'exceed_context_size_error' }), {}, 'error'],
     [400, error({ code: 'model_not_found' }), {}, 'fatal'],
   ];
@@ -108,7 +108,7 @@ test('an Anthropic reply counts cached input, and never grades thinking', async 
     t,
     (body) => ({ content, usage, stop_reason: ['end_turn', 'refusal', 'max_tokens'][caseOf(body)] }),
   );
-  const generator = { type: 'anthropic', baseUrl: api.baseUrl, model: 'm', apiKeyEnv: 'K' };
+  const generator = { type: 'anthropic', baseUrl: api.baseUrl, model: 'm', apiKeyEnv: 'K', maxTokens: 5 };
   const dir = sums(3, '', { generator, system: 'Add.', prices: { input: 10, cached: 1, output: 100 } });
   const { usage: used } = (await study(dir, [], { env: { K: 'key' } })).report;
   assert.deepEqual(outcomesOf(dir), { c0: 'correct', c1: 'refused', c2: 'cutoff' });

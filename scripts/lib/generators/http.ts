@@ -6,8 +6,10 @@ import * as z from 'zod';
 import { codeOf, messageOf } from '../errors.ts';
 import { CallFailure, failureOf } from '../host/call-failure.ts';
 import type { Host } from '../host/host.ts';
+import { deadline, type QueuedCall, ServerQueue } from '../host/server-queue.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
 import { tryJson } from '../records/parse.ts';
+import { answerSeconds } from '../records/plan.ts';
 import { endpoint, text } from '../records/settings.ts';
 import { clip } from '../words.ts';
 import type { GeneratorFacts } from './types.ts';
@@ -40,7 +42,7 @@ export const httpFacts = (
   answers: 'live',
   recording: undefined,
   workspace: undefined,
-  mcp: { maxTurns: settings.maxTurns ?? 10 },
+  mcp: { maxTurns: settings.maxTurns },
   needsPrices: true,
   maxTokens: settings.maxTokens,
   canJudge: true,
@@ -53,7 +55,7 @@ export const reportedAmount = z.number().min(0).nullish().catch(undefined);
 const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|EPROTO)$|CERT|TLS|SSL/;
 
 export interface Endpoint {
-  post(body: object): Promise<unknown>;
+  post(body: object, slowDown?: () => void): Promise<unknown>;
   close(): void;
 }
 
@@ -77,12 +79,12 @@ export async function openEndpoint(
     agent,
     headers: { 'content-type': 'application/json', ...headers },
   };
-  const seconds = host.design.timeoutSeconds;
+  const seconds = answerSeconds(host.design), queue = ServerQueue.of(url.origin);
 
-  const exchange = (body: string): Promise<[number, string, () => IncomingHttpHeaders]> =>
+  const exchange = (body: string, inLine: QueuedCall): Promise<[number, string, () => IncomingHttpHeaders]> =>
     new Promise((resolve, reject) => {
       const fail = (error: unknown): void => {
-        clearTimeout(timer);
+        cancel();
         const kind = UNREACHABLE.test(codeOf(error) ?? '') ? 'unreachable' : 'transient';
         const cause = messageOf(error) || codeOf(error);
         reject(error instanceof CallFailure ? error : new CallFailure(kind, `${url.origin}: ${cause}`));
@@ -92,23 +94,25 @@ export async function openEndpoint(
         const chunks: Buffer[] = [];
         let size = 0;
         response.on('error', fail).on('data', (chunk: Buffer) => {
+          if (response.statusCode! < 300) inLine.hear();
           if ((size += chunk.length) <= LIMITS.outputBytes) chunks.push(chunk);
           else fail(new CallFailure('error', `the reply is over the limit of ${mebibytes(LIMITS.outputBytes)}`));
         }).on('end', () => {
-          clearTimeout(timer);
+          cancel();
           resolve([response.statusCode!, Buffer.concat(chunks).toString(), () => response.headers]);
         });
       });
       // A silent connection says nothing about the model, so it is retried and never scored.
-      const timer = setTimeout(
-        () => fail(new CallFailure('silent', `${url.origin}: no reply within timeoutSeconds (${seconds})`)),
-        seconds * 1000,
-      );
+      const silence = (): void =>
+        fail(new CallFailure('silent', `${url.origin}: no reply within timeoutSeconds (${seconds})`));
+      const cancel = deadline(seconds, silence, inLine.waited);
       call.on('error', fail).end(body);
     });
 
-  async function post(body: object): Promise<unknown> {
-    const [status, text, headers] = await exchange(JSON.stringify(body));
+  async function post(body: object, slowDown?: () => void): Promise<unknown> {
+    const inLine = queue.join();
+    const [status, text, headers] = await exchange(JSON.stringify(body), inLine).finally(inLine.end);
+    if (inLine.wasCrowded(seconds)) slowDown?.();
     if (status >= 300) throw failureOf(status, host.mask(text), headers());
     const reply = tryJson(text) as { error?: { code?: unknown } } | undefined;
     if (!reply) throw new CallFailure('transient', `the reply is not JSON: ${clip(host.mask(text), 200)}`);

@@ -92,7 +92,7 @@ async function open(spec: Settings, host: Host, key?: string): Promise<Generator
     ...spec.params,
   }));
   return {
-    generate: async ({ messages, tools, repeat }) =>
+    generate: async ({ messages, tools, repeat, slowDown }) =>
       readCompletion(
         await endpoint.post({
           // One seed for every repeat would make the repeats copies of each other.
@@ -103,7 +103,7 @@ async function open(spec: Settings, host: Host, key?: string): Promise<Generator
             type: 'function',
             function: { name, description, parameters: inputSchema },
           })),
-        }),
+        }, slowDown),
       ),
     close: endpoint.close,
   };

@@ -30,6 +30,8 @@ export interface Request {
   store(data: string | Uint8Array): string;
   /** Whether the run's budget allows more, after this much that is spent but not yet recorded. */
   affords(unrecorded?: Spend): boolean;
+  /** Says that the server is busy, so that fewer calls are made at once. */
+  slowDown?(): void;
 }
 
 /** `spend` holds only what the generator reported. */
@@ -62,8 +64,8 @@ export interface GeneratorFacts {
   recording: { file: string; read(path: string): Promise<Iterable<SavedReply>> } | undefined;
   /** Set if it is untrusted and works in a sandbox, where it may read `pins` and call the model API at `endpoint`. */
   workspace: { pins: string[]; endpoint?: string } | undefined;
-  /** How an arm's MCP servers are used: not at all, by the generator itself, or by us for up to `maxTurns` calls. */
-  mcp: 'none' | 'own' | { maxTurns: number };
+  /** How an arm's MCP servers are used: not at all, by the generator itself, or by us, for up to `maxTurns` calls if the study sets that. */
+  mcp: 'none' | 'own' | { maxTurns?: number };
   /** Whether its cost is unknown unless the study gives prices. */
   needsPrices: boolean;
   /** The most tokens in one reply, if the study sets that. */

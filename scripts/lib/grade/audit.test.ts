@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { agentStudy, gradesOf, MCP_SERVER } from '../../testing/agents.ts';
 import { cli, completion, fakeApi, study, unless } from '../../testing/harness.ts';
+import { programsIn } from '../graders/shell-words.ts';
 import { RunFolder } from '../records/folder.ts';
 import { writeLog } from '../records/log-writer.ts';
 import { caveatsOf } from '../render/caveats.ts';
 import { verifyRun } from '../verify.ts';
 import { leakDetector } from './leak-detection.ts';
-import { programsIn } from './shell-words.ts';
 
 const OLD = 'export const unchangedHelper = (text) => text.trim().toLowerCase();\n';
 const NEW = 'export function total(rows) {\n  return rows.reduce((sum, { cents }) => sum + cents, 0);\n}\n';

@@ -1,24 +1,18 @@
 // Audits a trial from the run folder alone: its transcript, its changes and the plan.
 // Audits are part of the grades, so a change to what they find calls for a new version of every grader.
-import * as z from 'zod';
 import { isAgent } from '../generators/generator.ts';
 import { factsOf } from '../graders/grader.ts';
+import { programsIn } from '../graders/shell-words.ts';
+import { anyGlob, usesIn } from '../graders/tool-uses.ts';
 import { type Finding, FINDINGS, type TrialAudit } from '../records/audit.ts';
 import type { Blobs } from '../records/blobs.ts';
 import { type Change, clashesWith, readChanges } from '../records/changes.ts';
 import { studyFilesIn } from '../records/command-words.ts';
-import { conform, tryJson } from '../records/parse.ts';
 import { type Arm, type Case, filesFor, keyTrees, type Plan, type Tree } from '../records/plan.ts';
 import { hasFailed, type Row, ToolUse, trialKey } from '../records/rows.ts';
 import { HIDDEN, pathPattern, skillsIn } from '../sandbox/names.ts';
 import { clip } from '../words.ts';
 import { leakDetector } from './leak-detection.ts';
-import { programsIn } from './shell-words.ts';
-
-const anyOf = (globs: string[], suffix = ''): RegExp => {
-  const sources = globs.map((glob) => glob.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*'));
-  return new RegExp(`^(${sources.join('|')})${suffix}$`, 's');
-};
 
 /** A shell call is allowed whole, or else program by program. */
 function outsideOf(allowed: RegExp, { kind, name, input }: ToolUse): string[] {
@@ -36,10 +30,6 @@ export class Auditor {
   constructor(plan: Plan, blobs: Blobs) {
     this.#plan = plan;
     this.#blobs = blobs;
-  }
-
-  #uses(hash?: string): ToolUse[] {
-    return hash ? conform(z.array(ToolUse), tryJson(this.#blobs.text(hash)), this.#blobs.path(hash)) : [];
   }
 
   #texts(files: { sha256?: string }[]): string[] {
@@ -85,7 +75,7 @@ export class Auditor {
         ...this.#texts(Object.values(hiddenTrees).flatMap(Object.keys).flatMap((path) => files[path] ?? [])),
         ...[arm.prompt, arm.system ?? '', ...Object.values(kase.vars)],
         ...this.#texts([...Object.values(files), ...readChanges(this.#blobs, start?.changes)]),
-        ...this.#uses(start?.transcript).map(({ input }) => input),
+        ...usesIn(this.#blobs, start?.transcript).map(({ input }) => input),
       ],
     });
     return [
@@ -113,12 +103,12 @@ export class Auditor {
     if (this.#plan.arms.some(({ loop }) => loop?.from === arm.name)) {
       this.#starts.set(trialKey(row), { transcript, changes: row.changes });
     }
-    const uses = this.#uses(transcript), changes = readChanges(this.#blobs, row.changes);
+    const uses = usesIn(this.#blobs, transcript), changes = readChanges(this.#blobs, row.changes);
     const { allow, paths } = this.#plan.audit ?? {},
       changed = changes.flatMap(({ path, folder }) => folder ? [] : path);
     const hidden = this.#hiddenPaths(kase, arm, changes);
-    const allowed = allow && anyOf(allow),
-      mayChange = paths && anyOf(paths.map((path) => path.replace(/^\.\/|\/$/g, '')), '(/.*)?');
+    const allowed = allow && anyGlob(allow),
+      mayChange = paths && anyGlob(paths.map((path) => path.replace(/^\.\/|\/$/g, '')), '(/.*)?');
     const found: Record<Finding, string[]> = {
       seen: this.#seen(row, kase, arm, uses, changes),
       hiddenPath: uses.filter(({ input }) => hidden.test(input)).map(({ input }) => input),

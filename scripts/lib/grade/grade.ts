@@ -47,7 +47,9 @@ class OutcomeCounter {
 
   add = (record: GradesRecord): void => {
     if (record.type !== 'grade') return;
-    if (record.outcome === 'ungradable') this.ungradable++;
+    if ([record, ...Object.values(record.results ?? {})].some(({ outcome }) => outcome === 'ungradable')) {
+      this.ungradable++;
+    }
     if (!isUnscored(record.outcome)) this.#settled++;
   };
 

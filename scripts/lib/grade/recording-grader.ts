@@ -37,6 +37,8 @@ const OWN_OUTCOMES: Partial<Record<Grade['outcome'], GraderResult['outcome']>> =
   ungradable: 'ungradable',
 };
 
+type RunContext = Pick<GraderContext, 'host' | 'blobs'>;
+
 export class RecordingGrader {
   readonly name: string;
   readonly required: boolean;
@@ -48,12 +50,12 @@ export class RecordingGrader {
   readonly #secrets: string[];
   readonly #log: JudgementLog;
   readonly #options: GradingOptions;
-  readonly #host: GraderContext['host'];
+  readonly #run: RunContext;
   /** By whether it is offline. */
   readonly #opened = new Map<boolean, Grader>();
 
   /** `plan` is as amended, and `at` is the grader's position in it. */
-  constructor(plan: Plan, at: number, log: JudgementLog, host: GraderContext['host'], options: GradingOptions) {
+  constructor(plan: Plan, at: number, log: JudgementLog, run: RunContext, options: GradingOptions) {
     const grader = plan.graders[at];
     this.name = grader.name;
     this.required = grader.required;
@@ -63,7 +65,7 @@ export class RecordingGrader {
     this.#hash = sha256(canonical([grader, options.amendment ?? null]));
     this.#secrets = plan.env;
     this.#log = log;
-    this.#host = host;
+    this.#run = run;
     this.#options = options;
   }
 
@@ -72,7 +74,7 @@ export class RecordingGrader {
       const { rejudge } = this.#options, calibrations = this.#log.calibrationsOf(this.#hash, this.#options.offline);
       this.#opened.set(
         offline,
-        this.facts.open({ host: this.#host, judgements: this.#log, calibrations, offline, rejudge }),
+        this.facts.open({ ...this.#run, judgements: this.#log, calibrations, offline, rejudge }),
       );
     }
     return this.#opened.get(offline)!;

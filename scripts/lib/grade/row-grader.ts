@@ -23,6 +23,8 @@ import { contextFacts, endingFacts, loopFacts } from './row-facts.ts';
 const cites = ({ evidence = [] }: Row, { key }: Case): boolean =>
   !key.evidence || evidence.some((id) => key.evidence!.some(({ file }) => file === id.trim().replace(/^\.\//, '')));
 
+const NO_ANSWER: GraderResult = { outcome: 'wrong' };
+
 const usesTools = (arm: Arm): boolean => isAgent(arm) || Object.keys(arm.mcp).length > 0;
 
 /** The lowest score decides. A result with no score leaves the row without one, unless another is 0. */
@@ -50,7 +52,9 @@ export class RowGrader {
     this.plan = plan;
     this.judgements = judgements;
     this.#blobs = folder.blobs;
-    this.#graders = plan.graders.map((_, at) => new RecordingGrader(plan, at, judgements, host, options));
+    this.#graders = plan.graders.map((_, at) =>
+      new RecordingGrader(plan, at, judgements, { host, blobs: folder.blobs }, options)
+    );
     this.#arms = new Map(plan.arms.map((arm) => [arm.name, arm]));
     this.#classify = plan.diagnostics && classifier(plan.diagnostics);
   }
@@ -107,12 +111,18 @@ export class RowGrader {
     }
     if (row.context && this.#classify) Object.assign(grade, contextFacts(row.context, this.#blobs, this.#classify));
     if (this.#auditor) grade.audit = this.#auditor.audit(row, kase, arm);
-    if (ended) return Object.assign(grade, { outcome: ended });
-    if (this.plan.imported) return Object.assign(grade, importedGrade(row));
-    if (!isWorkspaceTask(kase) && !row.diff && !row.answer.trim()) return Object.assign(grade, { outcome: 'empty' });
+    if (this.plan.imported) return Object.assign(grade, ended ? { outcome: ended } : importedGrade(row));
+    // Without an answer, only a grader that looks at something else has anything to say.
+    const lack = ended ?? (isWorkspaceTask(kase) || row.diff || row.answer.trim() ? undefined : 'empty');
+    const isAsked = ({ facts }: RecordingGrader): boolean => !lack || (!facts.needsAnswer && lack !== 'unsupported');
+    if (!this.#graders.some(isAsked)) return Object.assign(grade, { outcome: lack });
 
-    const results = this.#graders.map((grader) => grader.grade(row, kase, arm));
-    const conclude = (given: GraderResult[]): Grade => this.#conclude(grade, given, row, kase);
+    const results = this.#graders.map((grader) => isAsked(grader) ? grader.grade(row, kase, arm) : NO_ANSWER);
+    const conclude = (given: GraderResult[]): Grade => {
+      this.#conclude(grade, given, row, kase);
+      const isLacking = this.#graders.some((grader) => grader.required && !isAsked(grader));
+      return isLacking ? Object.assign(grade, { outcome: lack }) : grade;
+    };
     return results.some((result) => result instanceof Promise)
       ? Promise.all(results).then(conclude)
       : conclude(results as GraderResult[]);

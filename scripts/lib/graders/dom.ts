@@ -60,6 +60,7 @@ export const dom = {
     runsProgram: settings.engine === 'chromium',
     callsModel: false,
     isRepeatable: ({ engine }) => settings.engine !== 'chromium' && engine !== 'chromium',
+    needsAnswer: true,
     runsChecks: false,
     findsNearMisses: false,
     templates: [],

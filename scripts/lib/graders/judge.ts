@@ -124,6 +124,7 @@ export const judge = {
       callsModel: true,
       // Its result follows from the recorded reply.
       isRepeatable: () => true,
+      needsAnswer: true,
       runsChecks: false,
       findsNearMisses: false,
       templates: [settings.rubric, ...model.command ?? []],

@@ -1,5 +1,7 @@
 // Every kind of grader. Each states its settings and its facts in its own file.
+export { calls } from './calls.ts';
 export { command } from './command.ts';
+export { contains } from './contains.ts';
 export { dom } from './dom.ts';
 export { exact } from './exact.ts';
 export { judge } from './judge.ts';

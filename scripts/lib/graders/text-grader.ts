@@ -13,6 +13,7 @@ export const textGraderFacts = (settings: KindSettings): Omit<GraderFacts, 'vers
   runsProgram: false,
   callsModel: false,
   isRepeatable: () => true,
+  needsAnswer: true,
   runsChecks: false,
   findsNearMisses: true,
   templates: [],

@@ -1,5 +1,6 @@
 import type { Host } from '../host/host.ts';
 import type { Pinner } from '../host/pinner.ts';
+import type { Blobs } from '../records/blobs.ts';
 import type { GraderResult } from '../records/grades.ts';
 import type { Judgement } from '../records/judgements.ts';
 import type { Arm, Case, Plan } from '../records/plan.ts';
@@ -7,7 +8,7 @@ import type { Row } from '../records/rows.ts';
 import type { KindSettings } from '../records/settings.ts';
 import type { Spend } from '../records/spend.ts';
 
-export type Answer = Pick<Row, 'answer' | 'evidence' | 'changes' | 'diff' | 'leftovers' | 'context'>;
+export type Answer = Pick<Row, 'answer' | 'evidence' | 'changes' | 'diff' | 'leftovers' | 'context' | 'transcript'>;
 
 export interface Graded extends GraderResult {
   /** Whether the answer changed anything at all. It is for `probe`, and is not stored. */
@@ -62,6 +63,7 @@ export interface Calibrations {
 export interface GraderContext {
   /** Made on first use, since most graders run nothing. */
   host(): Host;
+  blobs: Blobs;
   /** Absent when answers are only tried out, and then no model may be called. */
   judgements?: Judgements;
   calibrations?: Calibrations;
@@ -84,6 +86,10 @@ export interface GraderFacts {
   callsModel: boolean;
   /** Whether any machine would get this result again, offline. A result that is not is recorded as it is made. */
   isRepeatable(result: GraderResult): boolean;
+  /** Whether a row that was cut off, refused or empty fails without being shown to it. */
+  needsAnswer: boolean;
+  /** What an arm lacks for this grader. */
+  armProblem?(arm: Arm): string | undefined;
   /** Whether it can run a case's `checks`. */
   runsChecks: boolean;
   /** Whether a wrong answer that holds the key is a near miss. */

@@ -1,16 +1,26 @@
 // A call that gave no reply, and what to do about it.
 import type { IncomingHttpHeaders } from 'node:http';
 import { tryJson } from '../records/parse.ts';
+import { answerSeconds, type Design } from '../records/plan.ts';
 import type { Spend } from '../records/spend.ts';
-import { clip } from '../words.ts';
+import { clip, count } from '../words.ts';
 
 /**
  * - `transient`: try again. `limited`: try again, with fewer calls at once.
  * - `error`, `malformed`: this trial fails. `fatal`: every trial would, so the run stops.
  * - `silent`: as transient, but tried only a few times, since a slow reply may be billed each time.
  * - `unreachable`: as transient, but fatal if the endpoint has never answered.
+ * - `filtered`: the provider's content filter blocked it, which is a refusal like the model's own.
  */
-export type FailureKind = 'transient' | 'limited' | 'silent' | 'unreachable' | 'error' | 'malformed' | 'fatal';
+export type FailureKind =
+  | 'transient'
+  | 'limited'
+  | 'silent'
+  | 'unreachable'
+  | 'error'
+  | 'malformed'
+  | 'fatal'
+  | 'filtered';
 
 /** A call that gave no reply, through no fault of the agent's. */
 export class CallFailure extends Error {
@@ -29,6 +39,8 @@ export class CallFailure extends Error {
 const OUT_OF_CREDIT = /insufficient_quota|credit.balance|spend_limit|usage.limit|billing_error/i;
 const BAD_SETTING =
   /model_not_found|unsupported_(parameter|value)|unknown_parameter|invalid.model|not a valid model|model.{0,80}(not found|does not exist)/i;
+const FILTERED =
+  /content.(filter|policy|management.policy)|ResponsibleAIPolicy|was flagged|(by|requires) moderation|PROHIBITED_CONTENT|Content Exists Risk/i;
 const LONGEST_WAIT_MS = 10 * 60_000;
 
 function retryAfter(headers: IncomingHttpHeaders): number | undefined {
@@ -43,7 +55,8 @@ export function failureOf(status: number, text: string, headers: IncomingHttpHea
   const said = `HTTP ${status}: ${clip(typeof error?.message === 'string' ? error.message : text.trim(), 300)}`;
   const fatal = (remedy: string): CallFailure => new CallFailure('fatal', `${said}; ${remedy}`);
   if (status === 402 || OUT_OF_CREDIT.test(text)) return fatal('the account is out of credit or quota, so add some');
-  if (status === 401 || (status === 403 && !/moderat|flagged/i.test(text))) {
+  if ([400, 403, 451].includes(status) && FILTERED.test(text)) return new CallFailure('filtered', said);
+  if (status === 401 || status === 403) {
     return fatal('check the key in the variable that apiKeyEnv names');
   }
   if (status < 400 || status === 404 || status === 405 || (status === 400 && BAD_SETTING.test(text))) {
@@ -55,4 +68,16 @@ export function failureOf(status: number, text: string, headers: IncomingHttpHea
   const waitMs = retryAfter(headers);
   if (waitMs! > LONGEST_WAIT_MS) return fatal(`the API asks for a wait of ${Math.ceil(waitMs! / 60_000)} minutes`);
   return new CallFailure(status === 429 || status === 529 ? 'limited' : 'transient', said, { waitMs });
+}
+
+/** A limit that the study did not set is ours, so reaching it says nothing against the arm. */
+export const pastOurLimit = (limit: string, field: string, spend?: Spend): CallFailure =>
+  new CallFailure('error', `it reached the default limit of ${limit}; set \`${field}\`, and reaching that will count`, {
+    spend,
+  });
+
+/** How a generator that ran out of time has ended. It is scored only under the study's own limit. */
+export function timedOut(design: Design, isAgent = false): 'timeout' {
+  if (design.defaultTimeout) throw pastOurLimit(count(answerSeconds(design, isAgent), 'second'), 'timeoutSeconds');
+  return 'timeout';
 }

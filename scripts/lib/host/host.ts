@@ -7,7 +7,7 @@ import type { Arm, Case, Design, Pins, Task } from '../records/plan.ts';
 import { fill } from '../records/template.ts';
 import { isCredential, isDotenv, readDotenv } from './credentials.ts';
 import { DriftGuard } from './drift.ts';
-import { type Finished, runProcess } from './process.ts';
+import { type Finished, type ProcessOptions, runProcess } from './process.ts';
 import { layOut, scratchDir } from './scratch.ts';
 import { type Mask, maskFor } from './secrets.ts';
 
@@ -66,6 +66,8 @@ export interface HostOptions {
   guarded?: Pins;
 }
 
+type RunOptions = { verbatim?: boolean } & Partial<Pick<ProcessOptions, 'timeoutSeconds' | 'waited'>>;
+
 /** This machine's side of a plan: where its files and programs are, and how its commands run. */
 export class Host {
   readonly design: Design;
@@ -123,7 +125,12 @@ export class Host {
    * Runs a trusted command of the study, in the workspace if there is one and otherwise in the study's folder.
    * With `verbatim`, paths in its output are left alone, and only secrets are masked.
    */
-  async run(command: string[], scope: Scope, stdin?: string, { verbatim = false } = {}): Promise<Finished> {
+  async run(
+    command: string[],
+    scope: Scope,
+    stdin?: string,
+    { verbatim, ...time }: RunOptions = {},
+  ): Promise<Finished> {
     this.drift.checkCode();
     const { workspace } = scope;
     const finished = await runProcess(this.argv(command, scope), {
@@ -131,6 +138,7 @@ export class Host {
       env: { ...commandEnv(this.design), ...(workspace && { TMPDIR: dirname(workspace) }) },
       stdin,
       timeoutSeconds: this.design.timeoutSeconds,
+      ...time,
     });
     this.drift.checkCode();
     const stdout = verbatim ? this.mask(finished.stdout) : this.scrub(finished.stdout, scope);

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import process from 'node:process';
 import { LIMITS, mebibytes } from '../limits.ts';
+import { deadline } from './server-queue.ts';
 import { watchGroups } from './watchdog.ts';
 
 export interface ProcessOptions {
@@ -8,6 +9,8 @@ export interface ProcessOptions {
   env: Record<string, string | undefined>;
   stdin?: string;
   timeoutSeconds: number;
+  /** The milliseconds so far that do not count against the timeout. */
+  waited?(): number;
   maxBytes?: number;
 }
 
@@ -43,7 +46,7 @@ function endGroupsOnExit(): void {
 
 /** Runs a program with no shell. Its whole process group has ended by the time this resolves. */
 export function runProcess([program, ...args]: string[], options: ProcessOptions): Promise<Finished> {
-  const { cwd, env, stdin = '', timeoutSeconds, maxBytes = LIMITS.outputBytes } = options;
+  const { cwd, env, stdin = '', timeoutSeconds, waited, maxBytes = LIMITS.outputBytes } = options;
   endGroupsOnExit();
   // The watchdog must be there before the child is.
   watchGroups(groups);
@@ -64,7 +67,7 @@ export function runProcess([program, ...args]: string[], options: ProcessOptions
     // If we were busy at the deadline, first hear whether the program has ended meanwhile.
     const expire = (): unknown =>
       setImmediate(() => groups.has(pid) && stop('timeout', `timed out after ${timeoutSeconds} s`));
-    let timer = setTimeout(expire, timeoutSeconds * 1000);
+    let cancel = deadline(timeoutSeconds, expire, waited);
     const [stdout, stderr] = [child.stdout, child.stderr].map((pipe) => {
       const chunks: Buffer[] = [];
       let size = 0;
@@ -77,12 +80,12 @@ export function runProcess([program, ...args]: string[], options: ProcessOptions
     child.stdin.on('error', () => {}).end(stdin);
     child.on('exit', () => {
       endGroup(pid);
-      clearTimeout(timer);
+      cancel();
       // A daemon that left the group could hold the pipes open for ever.
-      timer = setTimeout(() => setImmediate(closePipes), 2000);
+      cancel = deadline(2, () => setImmediate(closePipes));
     });
     child.on('close', (exit, signal) => {
-      clearTimeout(timer);
+      cancel();
       if (signal) stopped ??= { fault: 'signal', ending: `was ended by ${signal}` };
       const output = { stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() };
       resolve(stopped ? { ...output, exit: null, ...stopped } : { ...output, exit, ending: `exited with ${exit}` });

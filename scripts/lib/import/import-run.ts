@@ -8,7 +8,7 @@ import { LIMITS } from '../limits.ts';
 import { hashFile } from '../records/canonical.ts';
 import { defaultFolder, RunFolder } from '../records/folder.ts';
 import { writeLog } from '../records/log-writer.ts';
-import { freeze, type Frozen, onlyGrader, PLAN_FORMAT } from '../records/plan.ts';
+import { freeze, type Frozen, onlyGrader, type Plan, PLAN_FORMAT } from '../records/plan.ts';
 import { changesBetween } from '../records/plan-changes.ts';
 import { ANALYSIS_METHOD } from '../records/report.ts';
 import { ROWS_FORMAT, type RowsRecord } from '../records/rows.ts';
@@ -20,9 +20,7 @@ import { Collection } from './collection.ts';
 import { openSource } from './open-source.ts';
 import type { ImportedRow, ReadOptions, Source } from './types.ts';
 
-export interface ImportOptions extends Choice, ReadOptions {
-  margin?: number;
-}
+export type ImportOptions = Choice & ReadOptions & Pick<Plan, 'margin' | 'primary' | 'scope' | 'worthwhile'>;
 
 export interface Imported {
   frozen: Frozen;
@@ -90,12 +88,19 @@ export async function readImport(paths: string[], options: ImportOptions): Promi
     ),
     ...(lacked.length ? [`Not compared, and not corrected for: ${some(lacked.map(quoted))}.`] : []),
   ];
+  const { margin, primary, scope, worthwhile } = options;
+  if (scope === 'these' && repeats < 2) {
+    throw badInput('--scope these needs two or more repeats of each case, and these results have one; leave it out');
+  }
   const frozen = freeze({
     format: PLAN_FORMAT,
     name: Name.safeParse(paths.length === 1 && parse(paths[0]).name).data ?? 'imported',
     imported: [...new Set(sources.map(({ kind }) => kind))].join(' and '),
     repeats,
-    margin: options.margin,
+    margin,
+    primary,
+    scope,
+    worthwhile,
     // The files are not copied, since a tool's log may hold its settings and keys. Their hashes tie the plan to them.
     arms: arms.map((name) => ({
       name,

@@ -48,10 +48,10 @@ export class ArmReader {
       if (!arm.feedback && !arm.maxRounds) return undefined;
       throw refuse('feedback', 'a loop needs `from`, the arm whose answer it starts from');
     }
-    const starts = arms.slice(0, at).filter(({ from }) => from === undefined);
+    const starts = arms.filter(({ from }) => from === undefined);
     const start = starts.find(({ name }) => name === arm.from);
     const next = suggest(arm.from, starts.map(({ name }) => name));
-    if (!start) throw refuse('from', `${quoted(arm.from)} is not an earlier one-shot arm; ${next}`);
+    if (!start) throw refuse('from', `${quoted(arm.from)} is not a one-shot arm; ${next}`);
     if (!arm.feedback) {
       throw refuse('from', 'a loop needs `feedback`, such as {type: command, command: [node, lint.mjs]}');
     }

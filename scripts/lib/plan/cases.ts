@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Scenarios } from '../dom/task.ts';
 import { badInput } from '../errors.ts';
-import { graderOf, keyProblem } from '../graders/grader.ts';
+import { factsOf, keyProblem } from '../graders/grader.ts';
 import type { Pinner } from '../host/pinner.ts';
 import { checkNesting, type Entry, hasOver, isFields, readEntries } from '../input/entries.ts';
 import type { Fields } from '../input/entry.ts';
@@ -12,6 +12,7 @@ import { type Case, type Key, KEY_FIELDS, type Tree } from '../records/plan.ts';
 import { FilesSpec } from '../records/settings.ts';
 import { fieldName } from '../records/template.ts';
 import { count, quoted } from '../words.ts';
+import { gradersOf } from './graders.ts';
 import type { Study } from './study-file.ts';
 
 const text = z.string().trim().min(1);
@@ -99,7 +100,7 @@ function readCase(entry: Entry, pinner: Pinner, hasRepo: boolean): Omit<Case, 'i
 
 /** Reads the study's cases. `variables` are those that its templates name. */
 export function readCases(study: Study, pinner: Pinner, variables: string[] = []): Cases {
-  const { spec } = study, graders = [graderOf(spec.grader)];
+  const { spec } = study, graders = factsOf(gradersOf(study));
   const most = Math.floor(LIMITS.rows / Math.max(1, spec.arms.length) / spec.repeats);
   const tooMany = (place: string): Error =>
     badInput(`${place}: the study is over the limit of ${count(LIMITS.rows, 'row')}; use fewer cases or repeats`);

@@ -10,6 +10,7 @@ import { validatorOf } from '../validators/validator.ts';
 import { quoted, suggest } from '../words.ts';
 import type { ArmReader } from './arms.ts';
 import { type Cases, isKeyField } from './cases.ts';
+import { placeOfGrader } from './graders.ts';
 import type { Study } from './study-file.ts';
 
 /** The templates of one field of the study. */
@@ -42,9 +43,9 @@ function templatesOf(
     ofField('feedback', arm.loop && validatorOf(arm.loop.feedback).command, inWorkspace),
     ofField('context', arm.context.flatMap(({ command }) => command), inWorkspace),
     ofField('mcp', Object.values(arm.mcp).flatMap(({ command }) => command), inWorkspace),
-    ...factsOf(graders).map(({ templates, callsModel, runsChecks }) => ({
+    ...factsOf(graders).map(({ templates, callsModel, runsChecks }, grader) => ({
       texts: templates,
-      place: study.place('grader'),
+      place: placeOfGrader(study, grader),
       // A judge must not learn the arm, so it gets none of the arm's tools.
       extraNames: callsModel
         ? ['study']

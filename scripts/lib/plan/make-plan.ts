@@ -1,27 +1,30 @@
+import { badInput } from '../errors.ts';
 import { generatorMethods, isServed } from '../generators/generator.ts';
 import { WORDING } from '../generators/prompt.ts';
 import { graderOf, gradingMethods } from '../graders/grader.ts';
 import { Pinner } from '../host/pinner.ts';
 import { loadsOf } from '../identity/loads.ts';
 import { permutation } from '../random.ts';
+import { decisionProblem } from '../records/decision.ts';
 import {
   type Arm,
   freeze,
   type Frozen,
   isWorkspaceTask,
   keyTrees,
-  onlyGrader,
   type Plan,
   PLAN_FORMAT,
   supports,
 } from '../records/plan.ts';
 import { ANALYSIS_METHOD } from '../records/report.ts';
 import { namesIn } from '../records/template.ts';
+import { quoted } from '../words.ts';
 import { ArmReader } from './arms.ts';
 import { readCases } from './cases.ts';
 import { checkArmsAndCases } from './check-study.ts';
 import { checkTemplates, refuseKeyFields } from './check-templates.ts';
 import { refuseExposure } from './exposure.ts';
+import { gradersOf, placeOfGrader } from './graders.ts';
 import { refusePastedKeys } from './pasted-keys.ts';
 import { pinRepo } from './repo.ts';
 import type { StudySpec } from './schema.ts';
@@ -62,9 +65,15 @@ export async function makePlan(study: Study, { smoke, say = () => {} }: PlanOpti
   // An outside agent gets a workspace task's files in a folder, as any agent does.
   for (const arm of arms) if (hasWorkspaces && isServed(arm)) arm.sources = false;
   const checks = pinner.namesIn(read.cases.map(({ key }) => keyTrees(key).check));
-  const graders = onlyGrader(
-    await graderOf(spec.grader).pin(pinner, place('grader'), hasWorkspaces ? checks : undefined),
-  );
+  const graders = gradersOf(study);
+  for (const [at, grader] of graders.entries()) {
+    const { pin, armProblem } = graderOf(grader.settings), where = placeOfGrader(study, at);
+    const unfit = arms.find((arm) => armProblem?.(arm));
+    if (unfit) throw badInput(`${where}: the generator of ${quoted(unfit.name)} ${armProblem!(unfit)}`);
+    grader.settings = await pin(pinner, where, hasWorkspaces ? checks : undefined);
+  }
+  const [field, problem] = decisionProblem({ ...spec, graders }) ?? [];
+  if (field) throw badInput(`${place(field)}: ${problem}`);
   spec.pins.forEach((path, at) => pinner.code(path, place('pins', at)));
   checkTemplates(study, reader, { arms, graders }, read);
   checkArmsAndCases(reader, arms, read, pinner);
@@ -76,12 +85,18 @@ export async function makePlan(study: Study, { smoke, say = () => {} }: PlanOpti
   const cases = smoke
     ? [read.cases.find((kase) => arms.every((arm) => supports(arm, kase))) ?? read.cases[0]]
     : read.cases;
+  // A loop is planned after the arm that it starts from, and the first arm as typed stays the baseline.
+  const isEarly = ({ loop }: Arm, at: number): boolean => arms.slice(at).some(({ name }) => name === loop?.from);
+  const baseline = spec.baseline ?? (isEarly(arms[0], 0) ? arms[0].name : undefined);
+  if (arms.some(isEarly)) arms.sort((a, b) => Number(Boolean(a.loop)) - Number(Boolean(b.loop)));
   const commands = { ...environment, arms, graders, cases: read.cases, pins: pinner.pins, sandbox: spec.sandbox };
   const frozen = freeze({
     ...spec,
     ...environment,
     loads: (await loadsOf(commands, study.dir)).loads,
-    ...(smoke && { smoke, repeats: 1, stopEarly: false }),
+    baseline,
+    defaultTimeout: spec.timeoutSeconds === undefined || undefined,
+    ...(smoke && { smoke, repeats: 1, stopEarly: false, scope: undefined }),
     format: PLAN_FORMAT,
     study: studyName,
     wording: WORDING,

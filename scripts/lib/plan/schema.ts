@@ -1,8 +1,10 @@
 // The study file. docs/study.md describes each field.
 import * as z from 'zod';
 import { GeneratorSpec } from '../generators/generator.ts';
-import { GraderSpec } from '../graders/grader.ts';
+import * as graderKinds from '../graders/kinds.ts';
 import { LIMITS } from '../limits.ts';
+import { decision } from '../records/decision.ts';
+import { anyOf } from '../records/kind.ts';
 import * as settings from '../records/settings.ts';
 import { Command, EnvName, FilesSpec, Name } from '../records/settings.ts';
 import { ValidatorSpec } from '../validators/validator.ts';
@@ -50,9 +52,13 @@ const ArmSpec = z.strictObject({
 });
 export type ArmSpec = z.infer<typeof ArmSpec>;
 
+const NamedGrader = anyOf(graderKinds, { name: Name.optional(), required: z.boolean().optional() });
+
 export const StudySpec = z.strictObject({
   $schema: z.string().optional(),
   ...settings.protocol,
+  ...decision,
+  timeoutSeconds: settings.protocol.timeoutSeconds.unwrap().optional(),
   /** Names whose values come from the environment, or a map of plain settings in which null means the same. */
   env: z.union([z.array(EnvName), z.record(EnvName, z.union([z.string(), z.number(), z.boolean(), z.null()]))]).default(
     [],
@@ -64,7 +70,7 @@ export const StudySpec = z.strictObject({
   ...treatment,
   generator: GeneratorSpec.optional(),
   arms: z.array(ArmSpec).min(2, 'give at least two arms; the first is the baseline').max(LIMITS.arms),
-  grader: GraderSpec,
+  grader: z.union([NamedGrader, z.array(NamedGrader).min(1).max(LIMITS.arms)]),
   pins: z.array(path).default([]),
 });
 export type StudySpec = z.infer<typeof StudySpec>;

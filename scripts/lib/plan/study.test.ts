@@ -154,7 +154,7 @@ const FAULTS = [
   [edited('exact', 'exakt'), /study.yaml:8: .*did you mean "exact"/],
   [edited('name: b', 'name: a'), /study.yaml:7: two arms are named "a"/],
   [edited('name: b', '{ name: b, unsupported: [004] }'), /no case is in stratum "004"/],
-  [edited('name: b', '{ name: b, from: c, feedback: { type: javascript } }'), /"c" is not an earlier one-shot arm/],
+  [edited('name: b', '{ name: b, from: c, feedback: { type: javascript } }'), /"c" is not a one-shot arm/],
   [edited('model: m', 'model: m, apiKeyEnv: sk-123'), /variable's name, never its value/],
   [edited('model: m', 'model: m, baseUrl: "http://u:p@h/v1"'), /no password/],
   [edited('openai, model: m', 'command, command: [node a.mjs]'), /list each argument apart/],

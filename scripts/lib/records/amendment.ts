@@ -1,6 +1,7 @@
 // How an exploratory grading differs from the planned one.
 import * as z from 'zod';
 import type { Header } from './chain.ts';
+import { isAmount } from './decision.ts';
 import { conform } from './parse.ts';
 import { onlyGrader, Pins, type Plan } from './plan.ts';
 import { KindSettings, Name } from './settings.ts';
@@ -30,5 +31,6 @@ export function amend(plan: Plan, amendment?: Amendment): Plan {
   if (!amendment.grader) return { ...plan, cases };
   // The plan pins no method for a grader that it does not have, so any version will do.
   const methods = { ...plan.methods, graders: [`${amendment.grader.type}/1`] };
-  return { ...plan, cases, graders: onlyGrader(amendment.grader), methods, pins: amendment.pins ?? plan.pins };
+  const primary = isAmount(plan.primary) ? plan.primary : undefined;
+  return { ...plan, cases, primary, graders: onlyGrader(amendment.grader), methods, pins: amendment.pins ?? plan.pins };
 }

@@ -43,8 +43,9 @@ const Grade = GraderResult.extend({
   outcome: z.enum([...SCORED, ...UNSCORED, 'unsupported']),
   /** Each grader's own result by its name, when there are several. */
   results: z.record(z.string(), GraderResult).optional(),
-  /** Whether the trial failed before it succeeded, and whether its row was taken over from an earlier run. */
-  retried: z.literal(true).optional(),
+  /** The error of a row that failed before the trial succeeded. */
+  retried: z.string().optional(),
+  /** Whether its row was taken over from an earlier run. */
   reused: z.literal(true).optional(),
   /** Set on a wrong answer whose agent left processes running, which the checks did not find. */
   endedProcesses: z.literal(true).optional(),
@@ -59,6 +60,8 @@ const Grade = GraderResult.extend({
   audit: TrialAudit.optional(),
   /** Every attempt at the trial, failed ones included. */
   spend: Spend.optional(),
+  /** The same without the calls that gave no reply, if there were any. Arms are compared on this. */
+  ownSpend: Spend.optional(),
 });
 export type Grade = z.infer<typeof Grade>;
 
@@ -69,6 +72,10 @@ export const GradesRecord = z.discriminatedUnion('type', [Grade, Judging, Note])
 export type GradesRecord = z.infer<typeof GradesRecord>;
 
 export const isUnscored = (outcome: Outcome): boolean => (UNSCORED as readonly string[]).includes(outcome);
+
+/** A row's score on a measure that is `correct` or a grader's name. A row that gave no answer has none of its own. */
+export const scoreOn = (grade: Grade, measure: string): number =>
+  scoreOf(grade.results && Object.hasOwn(grade.results, measure) ? grade.results[measure] : grade);
 
 export function scoreOf({ outcome, score }: Pick<Grade, 'outcome' | 'score'>): number {
   if (outcome === 'correct') return score ?? 1;

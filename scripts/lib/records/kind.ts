@@ -12,10 +12,16 @@ interface Kind<Facts> {
   describe(settings: KindSettings): Facts;
 }
 
-/** The schema of a study's field that takes any of these kinds. */
-export function anyOf<Kinds extends Record<string, { settings: SettingsSchema }>>(kinds: Kinds) {
+/** The schema of a study's field that takes any of these kinds, and with each the fields in `shared`. */
+export function anyOf<Kinds extends Record<string, { settings: SettingsSchema }>, Shared extends z.ZodRawShape>(
+  kinds: Kinds,
+  shared?: Shared,
+) {
   type Schema = Kinds[keyof Kinds]['settings'];
-  return z.discriminatedUnion('type', Object.values(kinds).map(({ settings }) => settings) as [Schema, ...Schema[]]);
+  const options = Object.values(kinds).map(({ settings }) => shared ? settings.safeExtend(shared as object) : settings);
+  return z.discriminatedUnion('type', options as [Schema, ...Schema[]]) as unknown as z.ZodType<
+    z.infer<Schema> & (z.ZodRawShape extends Shared ? unknown : z.infer<z.ZodObject<Shared>>)
+  >;
 }
 
 /** Gives the function that finds the facts of some settings. It checks them first, as a plan may be a stranger's. */

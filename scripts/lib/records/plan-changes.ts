@@ -11,7 +11,7 @@ function differing(before: unknown, after: unknown, path: string, depth: number)
 /** A study with one grader spells it as `grader`. */
 const asInStudy = ({ graders, ...plan }: Plan) => ({
   ...plan,
-  grader: graders.length > 1 ? graders : graders[0].settings,
+  grader: graders.length > 1 || graders[0].name !== graders[0].settings.type ? graders : graders[0].settings,
 });
 
 /**
@@ -19,7 +19,9 @@ const asInStudy = ({ graders, ...plan }: Plan) => ({
  * are the methods, which a new release changes while the study stays the same.
  */
 export function changesBetween(before: Plan, after: Plan): string[] {
-  const [old, fresh] = [before, after].map(asInStudy);
+  // The first release did not record whether a timeout was its own default.
+  const known = before.loads ? after : { ...after, defaultTimeout: undefined };
+  const [old, fresh] = [before, known].map(asInStudy);
   const { budget: _, methods: _methods, order: _order, trees: _trees, loads: _loads, pins, study, ...fields } = {
     ...old,
     ...fresh,

@@ -3,6 +3,7 @@ import { badInput, tampered } from '../errors.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
 import { canonical, hashLong, stamp } from './canonical.ts';
 import { only } from './command-words.ts';
+import { decision, decisionProblem } from './decision.ts';
 import { conform, ONCE, readStamped } from './parse.ts';
 import * as settings from './settings.ts';
 import { Hash, KindSettings } from './settings.ts';
@@ -110,18 +111,6 @@ const Methods = z.object({
   analysis: z.string(),
 });
 
-/** How the verdict is reached. The defaults are all that the analysis `paired/1` knows. */
-const decision = {
-  /** The name of the arm that the others are compared with. By default it is the first. */
-  baseline: z.string().optional(),
-  /** The measure that decides: `correct` by default, a grader's name or an amount such as `cost`. */
-  primary: z.string().optional(),
-  /** Whether the verdict is about the study's own cases or, by default, about similar ones. */
-  scope: z.enum(['these', 'similar']).optional(),
-  /** The smallest difference that matters. */
-  worthwhile: z.number().positive().optional(),
-};
-
 const Files = z.record(InnerPath, Hash).default({});
 export const Pins = z.object({
   /** Read once, while planning. */
@@ -160,6 +149,8 @@ const Plan = z.object({
   ...settings.protocol,
   ...decision,
   methods: Methods,
+  /** Set if the study gives no `timeoutSeconds`. A generator then has longer, and is not scored for running out. */
+  defaultTimeout: z.literal(true).optional(),
   /** The plain settings that commands get as variables. `env` names the secret ones. */
   variables: z.record(z.string(), z.string()).optional(),
   /** The study file's entry in `pins.sources`. */
@@ -207,6 +198,12 @@ export interface Frozen {
 
 export const rowCount = (plan: Plan): number => plan.cases.length * plan.arms.length * plan.repeats;
 
+/** How long a generator may take. */
+export function answerSeconds({ timeoutSeconds, defaultTimeout }: Design, isAgent = false): number {
+  if (!defaultTimeout) return timeoutSeconds;
+  return isAgent ? 3600 : 600;
+}
+
 export const supports = (arm: Arm, { stratum }: Task): boolean =>
   stratum === undefined || !arm.unsupported.includes(stratum);
 
@@ -236,6 +233,8 @@ function contradiction(plan: Plan): string | undefined {
     return 'its methods do not match its arms and graders';
   }
   if (!graders.some(({ required }) => required)) return 'no grader is required';
+  const [field] = decisionProblem(plan) ?? [];
+  if (field) return `its ${field} does not fit the rest`;
   const starts = arms.filter((arm) => !arm.loop).map((arm) => arm.name);
   if (arms.some(({ loop }) => loop && !starts.includes(loop.from))) return 'a loop starts from no arm';
   if (cases.some(({ commit }) => Boolean(commit) !== Boolean(plan.repo))) return 'its commits and repository disagree';

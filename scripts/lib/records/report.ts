@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { ArmAudit } from './audit.ts';
 import { canonical, stamp } from './canonical.ts';
+import { Scope } from './decision.ts';
 import { type Outcome, OUTCOMES, UNSCORED } from './grades.ts';
 import { conform, readStamped } from './parse.ts';
 import { trialId } from './rows.ts';
@@ -14,7 +15,10 @@ export const REPORT_FORMAT = 'armslength/report/2';
  * The newest analysis. Raise it whenever the same grades could give other facts, and keep `buildReport` able to give
  * the earlier ones: a run is always analysed by the method that its plan pins.
  */
-export const ANALYSIS_METHOD = 'paired/1';
+export const ANALYSIS_METHOD = 'paired/2';
+
+/** The first analysis has one verdict, on correctness in similar cases. Grades made for it lack what the others need. */
+export const isFirstAnalysis = (method: string): boolean => method === 'paired/1';
 
 const whole = z.int().min(0);
 const known = z.number().nullable();
@@ -58,7 +62,9 @@ export type ArmResult = z.infer<typeof ArmResult>;
 const Change = z.object({ baseline: z.number(), difference: z.number(), interval: Interval.nullable() }).nullable();
 export type Change = z.infer<typeof Change>;
 
-const Verdict = z.enum(['better', 'worse', 'same', 'inconclusive']);
+const Verdict = z.enum(['better', 'worse', 'inconclusive']);
+/** Only the decision knows what difference is worthwhile. */
+const Decided = z.enum([...Verdict.options, 'same']);
 
 const Test = z.object({
   cases: whole,
@@ -90,18 +96,43 @@ const Comparison = Test.extend({
 export type Comparison = z.infer<typeof Comparison>;
 
 const Finding = z.object({ interval: Interval, p: z.number(), verdict: Verdict });
+export type Finding = z.infer<typeof Finding>;
+
+/** How the difference varies, for planning a larger study: its values' chances, and the share that is noise. */
+const Variation = z.object({ differences: z.array(z.tuple([z.number(), z.number()])), noise: z.number() });
+
+/** `means` are the baseline's and the arm's, for one row. `gaps` counts the rows without a value. */
+const Measure = Finding.extend({
+  means: z.tuple([known, known]),
+  gaps: whole.optional(),
+  onTheseCases: Finding.optional(),
+});
+const GraderMeasure = Measure.extend({ difference: known });
+export type GraderMeasure = z.infer<typeof GraderMeasure>;
+
+/** `ratio` is a typical case's. `offset` was added to every row, because some case used nothing. */
+const AmountMeasure = Measure.extend({
+  ratio: known,
+  totalRatio: known,
+  totalInterval: Interval,
+  offset: z.number().optional(),
+  /** The standard deviation of a case's logarithmic ratio, and the part of it that is between repeats. */
+  spread: z.object({ cases: z.number(), repeats: z.number().optional() }).optional(),
+});
+export type AmountMeasure = z.infer<typeof AmountMeasure>;
 
 /** A comparison over all the cases. A stratum's only describes the result, and decides nothing. */
 const OverallComparison = Comparison.extend({
   /** The finding for the study's own cases, as against similar ones. */
   onTheseCases: Finding.optional(),
   /** A difference for each grader, and a ratio for each amount such as cost. */
-  measures: z.record(
-    z.string(),
-    z.union([Finding.extend({ difference: known }), Finding.extend({ ratio: known, totalRatio: known })]),
-  ).optional(),
+  measures: z.record(z.string(), z.union([GraderMeasure, AmountMeasure])).optional(),
   /** The verdict that gates use. */
-  decision: z.object({ measure: z.string(), scope: z.enum(['these', 'similar']), verdict: Verdict }),
+  decision: z.object({ measure: z.string(), scope: Scope, verdict: Decided }),
+  /** In the decision's scope, with every unscored row counted against the arm. */
+  worstCase: z.object({ decision: Decided, correct: Decided, withinMargin: z.boolean().optional() }).optional(),
+  /** Of the primary score, if that is inconclusive. */
+  variation: Variation.optional(),
 });
 export type OverallComparison = z.infer<typeof OverallComparison>;
 
@@ -119,6 +150,8 @@ const Facts = z.object({
   agents: z.object({ isolation: z.enum(['sandbox', 'none']), hosts: z.array(z.string()) }).optional(),
   /** The first reason given for each kind of unscored row. */
   reasons: z.partialRecord(z.enum(UNSCORED), z.string()),
+  /** The first failure of a row that later succeeded. */
+  firstRetried: z.string().optional(),
   /** The answers whose matches disagreed. */
   conflicts: whole,
   /** For each arm, the rows in which a tool seems to have crashed. */
@@ -156,7 +189,13 @@ const Report = z.object({
   preregistered: z.boolean(),
   exploratory: z.string().optional(),
   smoke: z.literal(true).optional(),
-  design: z.object({ cases: whole, repeats: whole, grader: z.string(), margin: z.number().optional() }),
+  design: z.object({
+    cases: whole,
+    repeats: whole,
+    grader: z.string(),
+    margin: z.number().optional(),
+    worthwhile: z.number().optional(),
+  }),
   stopped: z.enum(['decided', 'futile']).optional(),
   /** The number of cases after which the stopping rule ended the study. */
   stoppedAfter: whole.optional(),

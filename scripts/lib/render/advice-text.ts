@@ -1,4 +1,4 @@
-import type { Advice } from '../analyze/stats/advice.ts';
+import type { Advice, CurveAdvice } from '../analyze/stats/advice.ts';
 import { MOST_CASES, MOST_REPEATS } from '../analyze/stats/power.ts';
 import { count, grouped } from '../words.ts';
 
@@ -82,4 +82,27 @@ function caveats({ pilot, cases, noise, noiseAssumed }: Answer): string[] {
     ...(cases ? [origin] : []),
     ...(pilot?.ownEffect ? ["A pilot's own effect is a rough guess; --effect states the one worth finding."] : []),
   ];
+}
+
+/** `effect` is what is to be found, and `notes` are what that assumes. */
+export function curveAdviceText(advice: CurveAdvice, effect: string, notes: string[]): string {
+  const { scope, power, cases, repeats, calls, given } = advice;
+  const goal = `${percent(power)} power for a verdict on ${
+    scope === 'these' ? `these ${count(cases!, 'case')}` : 'similar cases'
+  }`;
+  const design = scope === 'these'
+    ? count(repeats!, 'repeat')
+    : `${count(cases!, 'case')} at ${count(repeats!, 'repeat')}`;
+  const lines = [
+    `Effect: ${effect}; ${advice.arms} arms.`,
+    calls ? `${goal} needs ${design} (${count(calls, 'call')}).` : `No design that can be planned has ${goal}.`,
+    ...given?.power
+      ? [
+        `With ${count(given.cases, 'case')} at ${count(given.repeats, 'repeat')}, the power is ${
+          percent(given.power)
+        }.`,
+      ]
+      : [],
+  ];
+  return `${[...lines, ...notes.length ? ['', ...notes] : []].join('\n')}\n`;
 }

@@ -2,7 +2,7 @@
 import type { Finding } from '../records/audit.ts';
 import type { Report } from '../records/report.ts';
 import { count, grouped, quoted } from '../words.ts';
-import type { Fact } from './facts.ts';
+import type { Fact } from './finding.ts';
 
 const WORDING: Record<Finding, [label: string, noun: string]> = {
   seen: ['Saw hidden', 'text'],

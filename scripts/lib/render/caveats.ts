@@ -2,8 +2,9 @@
 import { leakFinding } from '../analyze/audit.ts';
 import { fewestCases } from '../analyze/stats/fewest.ts';
 import { UNSCORED } from '../records/grades.ts';
-import type { Comparison, Facts, Report } from '../records/report.ts';
+import type { Facts, OverallComparison, Report } from '../records/report.ts';
 import { count, points, quoted, some } from '../words.ts';
+import { nounOf } from './finding.ts';
 
 /** A caveat, or any falsy value where it does not apply. */
 type Caveat = string | false | undefined | 0;
@@ -34,23 +35,31 @@ function validity({ arms, smoke, exploratory }: Report, { reasons, imported, unp
   ];
 }
 
-function strength(test: Comparison, { comparisons }: Report, { stopEarly }: Facts): Caveat[] {
+function strength(test: OverallComparison, { comparisons }: Report, { stopEarly }: Facts): Caveat[] {
   const { arm, gained, lost, cases, verdict, testPassed, intervalPassed, overturned, withNearMisses } = test;
   const moved = gained + lost, fewest = fewestCases(comparisons.length, stopEarly);
   const [low, high] = test.interval.map(points), bounds = test.bounds?.map(points);
   const halfPassed = testPassed
     ? 'The test passed but the interval includes zero'
     : 'The interval excludes zero but the test did not pass';
+  // A newer report says this much beside its verdict.
+  const isUnexplained = !test.worstCase;
   const caveats: Caveat[] = [
-    moved < fewest &&
+    isUnexplained && moved < fewest &&
     `${moved ? `Only ${moved}` : 'None'} of ${count(cases, 'case')} moved; a verdict needs at least ${fewest} to move.`,
-    verdict === 'inconclusive' &&
+    isUnexplained && verdict === 'inconclusive' &&
     `Inconclusive does not mean equal: the true difference may be anywhere from ${low} to ${high} points.`,
     testPassed !== intervalPassed && !overturned && `${halfPassed}; a verdict needs both.`,
     bounds && `Scoring the unscored rows each way puts the difference between ${bounds[0]} and ${bounds[1]} points.`,
     overturned && 'The scored rows alone would give a finding, but it does not hold if the others count against it.',
     withNearMisses && withNearMisses.verdict !== verdict &&
     `Had near misses counted, the verdict would be ${withNearMisses.verdict}.`,
+    ...Object.entries(test.measures ?? {}).map(([name, measure]) =>
+      'offset' in measure && measure.offset &&
+      `Some case has no ${nounOf(name)}, so ${
+        Number(measure.offset.toPrecision(3))
+      } was added to every row to take its ratio.`
+    ),
   ];
   return caveats.map((caveat) => caveat && comparisons.length > 1 ? `${arm}: ${caveat}` : caveat);
 }
@@ -122,7 +131,11 @@ function scope(report: Report, { conflicts, budget, flakyTests, endedProcesses }
     budget.tokens && usage.callsWithoutTokens &&
     `The budget in tokens did not cover ${count(usage.callsWithoutTokens, 'call')} of unknown use.`,
     report.judging && "A model judged the answers; the interval does not include the judge's own mistakes.",
-    'The result holds for cases like these; near-duplicate cases would make the interval too narrow.',
+    comparisons.some(({ measures = {} }) => Object.keys(measures).length) &&
+    'Secondary measures decide nothing, and are not corrected for their number.',
+    comparisons[0].decision.scope === 'these'
+      ? 'The verdict is about these cases alone, and says nothing of any others. It takes the repeats for separate runs.'
+      : 'The result holds for cases like these; near-duplicate cases would make the interval too narrow.',
   ];
 }
 

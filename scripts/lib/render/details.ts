@@ -45,7 +45,7 @@ export interface RowDetail extends RowTexts {
 export interface CaseDetail {
   /** Its position in the plan. */
   at: number;
-  /** For each arm after the baseline, its mean score minus the baseline's. NaN if either has none. */
+  /** For each arm, its mean score minus the baseline's. NaN if either has none. */
   differences: number[];
   gained: boolean;
   lost: boolean;

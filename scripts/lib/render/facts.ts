@@ -1,16 +1,33 @@
 // The labelled one-line findings that follow the verdict in the text and Markdown views.
-import type { Comparison, Report } from '../records/report.ts';
-import { clip, count, percent } from '../words.ts';
+import { feedsBaseline } from '../analyze/gate.ts';
+import type { OverallComparison, Report } from '../records/report.ts';
+import { clip, count, percent, points } from '../words.ts';
 import { auditFacts } from './audit.ts';
+import { type Fact, findingFacts } from './finding.ts';
+import { nextStepFacts } from './next-step.ts';
 import * as say from './phrases.ts';
 
-export type Fact = [label: string, text: string];
+/** The comparisons in the order that they are shown. One that no gate asks about comes last. */
+export const inOrder = (report: Report): OverallComparison[] =>
+  report.comparisons.toSorted((a, b) => Number(feedsBaseline(a, report)) - Number(feedsBaseline(b, report)));
 
-export function comparisonFacts(test: Comparison): Fact[] {
-  const changes = [say.changeOf(test.tokens, 'tokens'), say.changeOf(test.seconds, 's')].filter(Boolean);
+/** What follows the sentence that leads. */
+export const leadFacts = (test: OverallComparison, report: Report): Fact[] => [
+  ...nextStepFacts(test, report),
+  ...findingFacts(test, report),
+];
+
+export function comparisonFacts(test: OverallComparison, report: Report): Fact[] {
+  const changes = test.measures
+    ? []
+    : [say.changeOf(test.tokens, 'tokens'), say.changeOf(test.seconds, 's')].filter(Boolean);
   const lenient = test.withNearMisses;
   const facts: (Fact | false | undefined | 0)[] = [
-    ['Difference', say.difference(test)],
+    [
+      test.decision.measure === 'correct' ? 'Difference' : 'Correctness (secondary)',
+      test.onTheseCases && test.difference !== null ? `${points(test.difference)} points` : say.difference(test),
+    ],
+    ...leadFacts(test, report),
     ['Gained', say.movedCases(test, 'gained', 6)],
     ['Lost', say.movedCases(test, 'lost', 6)],
     ['Pairs', say.pairsLine(test)],

@@ -95,7 +95,7 @@ async function chooseCases({ folder, frozen, unneeded }: GradedRun): Promise<Cas
   await grades.all((record) => tally.add(record, grades.place));
   tally.setAside(unneeded);
   const all = [...plan.cases.keys()], size = plan.arms.length * plan.repeats;
-  const byArm = plan.arms.slice(1).map((_, other) => tally.scores.differences(all, other + 1).observed);
+  const byArm = plan.arms.map((_, arm) => tally.scores.differences(all, arm).observed);
   const lacking = new Set<number>();
   for (let trial = 0; trial < tally.trialIndex.size; trial++) {
     if (isUnscored(tally.outcome(trial))) lacking.add(tally.trialIndex.caseAt(trial));

@@ -3,13 +3,15 @@ import { type Gate, gateFailure } from '../analyze/gate.ts';
 import type { Report } from '../records/report.ts';
 import { caveatsOf } from './caveats.ts';
 import { comparisonFacts } from './facts.ts';
+import { verdictSentence } from './finding.ts';
 import { h } from './markup.ts';
-import { designLine, difference, labels, verdictSentence } from './phrases.ts';
+import { designLine, difference, labels } from './phrases.ts';
 import { renderText } from './text.ts';
 
 export function renderJunit(report: Report, gate: Gate = 'not-worse'): string {
-  const { name, valid, comparisons } = report;
-  const failures = comparisons.map((test) => gateFailure({ ...report, comparisons: [test] }, gate));
+  // Unscored rows are no error where the gate holds however they would have gone.
+  const { name, comparisons } = report, valid = report.valid || !gateFailure(report, gate);
+  const failures = comparisons.map((test) => gateFailure({ ...report, valid: true, comparisons: [test] }, gate));
   const standing = [...labels(report), designLine(report)].join('; ');
   const tests = [
     h`<testcase classname="${name}" name="the run is valid">
@@ -17,7 +19,7 @@ export function renderJunit(report: Report, gate: Gate = 'not-worse'): string {
     </testcase>`,
     ...comparisons.map((test, at) => {
       const message = `${verdictSentence(test, report)}: ${difference(test)}`;
-      const facts = comparisonFacts(test).map((fact) => fact.join(': '));
+      const facts = comparisonFacts(test, report).map((fact) => fact.join(': '));
       return h`<testcase classname="${name}" name="${test.arm} against ${test.baseline}: ${gate}">
         ${failures[at] && h`<failure type="${gate}" message="${message}">${failures[at]}</failure>`}
         <system-out>${[verdictSentence(test, report), ...facts].join('\n')}</system-out>

@@ -2,8 +2,9 @@
 import type { Report } from '../records/report.ts';
 import { clip, grouped, inert } from '../words.ts';
 import { caveatsOf } from './caveats.ts';
-import { armTable, comparisonFacts, type Fact, runFacts, strataTable } from './facts.ts';
-import { designLine, labels, verdictSentence } from './phrases.ts';
+import { armTable, comparisonFacts, inOrder, runFacts, strataTable } from './facts.ts';
+import { type Fact, verdictSentence } from './finding.ts';
+import { designLine, labels } from './phrases.ts';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const CHARACTERS = 60_000;
@@ -22,10 +23,10 @@ function table([header, ...rows]: string[][]): string[] {
   return header ? [text(header), line(header.map(() => '---')), ...rows.map(text)] : [];
 }
 
-const list = (facts: Fact[]): string[] => facts.map(([label, text]) => `- **${label}:** ${plain(text)}`);
+const list = (facts: Fact[]): string[] => facts.map(([label, text]) => `- **${plain(label)}:** ${plain(text)}`);
 
 export function renderMarkdown(report: Report): string {
-  const { name, question, comparisons, strata } = report, warnings = labels(report);
+  const { name, question, strata } = report, comparisons = inOrder(report), warnings = labels(report);
   const verdicts = comparisons.map((test) => plain(verdictSentence(test, report)));
   const isSingle = comparisons.length === 1, unlisted = strata.length - STRATA;
   const blocks = [
@@ -33,7 +34,10 @@ export function renderMarkdown(report: Report): string {
     warnings.length ? [`> **${plain(warnings.join('; '))}**`] : [],
     [plain([question, `${designLine(report)}.`].filter(Boolean).join(' '))],
     table(armTable(report)),
-    ...comparisons.flatMap((test, at) => [isSingle ? [] : [`### ${verdicts[at]}`], list(comparisonFacts(test))]),
+    ...comparisons.flatMap((
+      test,
+      at,
+    ) => [isSingle ? [] : [`### ${verdicts[at]}`], list(comparisonFacts(test, report))]),
     ['### Limits'],
     caveatsOf(report).map((limit) => `- ${plain(limit)}`),
     ['### Details'],

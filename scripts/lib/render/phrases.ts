@@ -16,19 +16,6 @@ export function difference(test: Pick<Comparison, 'difference' | 'interval' | 'p
   return `${points(test.difference)} points (95% interval ${range(test.interval, points)}), ${pValue(test.p)}`;
 }
 
-export function verdictSentence(
-  { arm, baseline, verdict, nonInferior }: Comparison,
-  { design: { margin } }: Report,
-): string {
-  const within = `${Number((margin! * 100).toPrecision(6))} points`;
-  if (verdict === 'better') return `${arm} is better than ${baseline}`;
-  if (verdict === 'worse') {
-    return `${arm} is worse than ${baseline}${nonInferior ? `, but by less than ${within}` : ''}`;
-  }
-  if (nonInferior) return `${arm} is no worse than ${baseline}, within a margin of ${within}`;
-  return `Inconclusive: this run cannot tell ${arm} from ${baseline}`;
-}
-
 /** What a reader must know before the verdict. */
 export function labels(report: Report): string[] {
   return [
@@ -40,8 +27,10 @@ export function labels(report: Report): string[] {
   ].filter((label) => label !== false);
 }
 
-export function designLine({ design, rows, stoppedAfter }: Report): string {
-  const stopped = stoppedAfter ? `, stopped early after ${count(stoppedAfter, 'case')}` : '';
+export function designLine({ design, rows, stopped: why, stoppedAfter }: Report): string {
+  const stopped = stoppedAfter
+    ? `, ${why === 'futile' ? 'given up' : 'stopped early'} after ${count(stoppedAfter, 'case')}`
+    : '';
   const gaps = (['missing', 'malformed'] as const).filter((gap) => rows[gap]).map((gap) =>
     `, ${grouped(rows[gap])} ${gap}`
   );
@@ -56,7 +45,7 @@ export const otherOutcomes = ({ outcomes }: ArmResult): string =>
   ).join(', ');
 
 export const dollars = (usd: number): string =>
-  `$${usd >= 1 || usd === 0 ? usd.toFixed(2) : Number(usd.toPrecision(2))}`;
+  `$${usd >= 1000 ? grouped(Math.round(usd)) : usd >= 1 || usd === 0 ? usd.toFixed(2) : Number(usd.toPrecision(2))}`;
 
 export function costOf({ costUsd, calls, callsWithoutCost }: Usage): string {
   if (costUsd === null) return 'cost unknown';

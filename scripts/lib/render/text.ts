@@ -1,8 +1,9 @@
 import type { Report } from '../records/report.ts';
 import { inert } from '../words.ts';
 import { caveatsOf } from './caveats.ts';
-import { armTable, comparisonFacts, runFacts, strataTable } from './facts.ts';
-import { designLine, labels, verdictSentence } from './phrases.ts';
+import { armTable, comparisonFacts, inOrder, runFacts, strataTable } from './facts.ts';
+import { verdictSentence } from './finding.ts';
+import { designLine, labels } from './phrases.ts';
 
 function columns(rows: string[][]): string[] {
   const widths = rows[0]?.map((_, at) => Math.max(...rows.map((row) => row[at].length)));
@@ -10,10 +11,14 @@ function columns(rows: string[][]): string[] {
 }
 
 export function renderText(report: Report): string {
+  const warning = report.valid && !report.exploratory ? '' : ` [${labels(report)[0]}]`;
   const blocks = [
+    ...inOrder(report).map((test) => [
+      `${verdictSentence(test, report)}.${warning}`,
+      ...columns(comparisonFacts(test, report)),
+    ]),
     [[report.name, report.question].filter(Boolean).join(': '), [designLine(report), ...labels(report)].join('; ')],
     columns(armTable(report)),
-    ...report.comparisons.map((test) => [`${verdictSentence(test, report)}.`, ...columns(comparisonFacts(test))]),
     columns(strataTable(report)),
     columns(runFacts(report)),
     ['Limits', ...caveatsOf(report).map((limit) => `  - ${limit}`)],

@@ -1,7 +1,7 @@
 // An earlier run, as far as a new plan can use its rows.
-import { generatorOf } from '../generators/generator.ts';
+import { generatorOf, isAgent } from '../generators/generator.ts';
 import type { RunFolder } from '../records/folder.ts';
-import type { Frozen, Plan } from '../records/plan.ts';
+import { answerSeconds, type Frozen, type Plan } from '../records/plan.ts';
 import { hasFailed, type Note, type TrialRecord } from '../records/rows.ts';
 import { TrialIndex } from '../records/trial-index.ts';
 
@@ -34,13 +34,16 @@ export async function readSource(folder: RunFolder, frozen: Frozen, plan: Plan):
     has = new Uint8Array(index.size),
     rows = await folder.readRows(frozen);
   const notes: Note[] = [], unfit = new Set<number>(), needsItsGrade = new Set<number>();
-  const isTimed = old.arms.map(({ generator }) => generatorOf(generator).answers === 'live');
+  const timeLimits = old.arms.map((arm) =>
+    generatorOf(arm.generator).answers === 'live' && [old, plan].map((design) => answerSeconds(design, isAgent(arm)))
+  );
   let cost = 0, results = 0;
   await rows.each((record) => {
     if (record.type === 'note') return void notes.push(record);
     const trial = index.admit(record, rows.place);
     cost += record.spend?.callsWithoutCost && record.type !== 'attempt' ? NaN : record.spend?.costUsd ?? 0;
-    if (isTimed[index.armAt(trial)] && !fitsTimeout(record, old.timeoutSeconds, plan.timeoutSeconds)) unfit.add(trial);
+    const limits = timeLimits[index.armAt(trial)];
+    if (limits && !fitsTimeout(record, limits[0], limits[1])) unfit.add(trial);
     if (record.blobs?.some((hash) => !folder.blobs.has(hash))) unfit.add(trial);
     const leftovers = record.type === 'step' ? record.reply.leftovers : record.type === 'row' && record.leftovers;
     if (leftovers && !folder.blobs.leftovers.has(leftovers)) needsItsGrade.add(trial);

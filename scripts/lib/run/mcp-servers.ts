@@ -8,7 +8,7 @@ import { isFields } from '../input/entries.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
 import type { Client } from '../parts/mcp-client.ts';
 import { tryJson } from '../records/parse.ts';
-import { type Arm, filesFor, type Task } from '../records/plan.ts';
+import { answerSeconds, type Arm, filesFor, type Task } from '../records/plan.ts';
 import type { ToolUse } from '../records/rows.ts';
 
 export interface Servers {
@@ -56,7 +56,7 @@ async function use(
   if (!tool) return { ...made, output: 'There is no such tool.', failed: true };
   if (!isFields(args)) return { ...made, output: 'The arguments are not a JSON object.', failed: true };
   const { content, isError } = await tool.client
-    .callTool({ name: tool.own, arguments: args }, { timeout: host.design.timeoutSeconds * 1000 })
+    .callTool({ name: tool.own, arguments: args }, { timeout: answerSeconds(host.design) * 1000 })
     .catch((error) => {
       if (typeof error.code === 'number') {
         return { content: [{ type: 'text', text: messageOf(error) } as const], isError: true };

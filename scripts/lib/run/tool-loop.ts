@@ -1,6 +1,9 @@
-import { toolLoopTurns } from '../generators/calls.ts';
+import { DEFAULT_TURNS } from '../generators/calls.ts';
+import { generatorOf } from '../generators/generator.ts';
 import type { Message } from '../generators/types.ts';
+import { CallFailure, pastOurLimit } from '../host/call-failure.ts';
 import type { ToolUse } from '../records/rows.ts';
+import { count } from '../words.ts';
 import type { Converse } from './loop.ts';
 import { withServers } from './mcp-servers.ts';
 import type { Trial } from './trial.ts';
@@ -9,9 +12,14 @@ import type { Trial } from './trial.ts';
 export const withTools = (trial: Trial, converse: Converse): Converse => (opening, more) =>
   withServers(trial.host, trial.arm, trial.task, async ({ tools, use }) => {
     const uses: ToolUse[] = [], messages: Message[] = [...opening];
+    const { maxTurns } = generatorOf(trial.arm.generator).mcp as { maxTurns?: number };
     for (let turn = 1;; turn++) {
+      if (!maxTurns && turn > DEFAULT_TURNS.most) throw pastOurLimit(count(DEFAULT_TURNS.most, 'turn'), 'maxTurns');
+      if (!maxTurns && turn > DEFAULT_TURNS.usual && !trial.affordsCall()) {
+        throw new CallFailure('error', 'the budget ran out during a trial; raise it with --budget');
+      }
       const { toolCalls, state, ...reply } = (await converse(messages, { ...more, tools }))!;
-      if (!toolCalls || reply.ended || turn === toolLoopTurns(trial.arm)) {
+      if (!toolCalls || reply.ended || turn === maxTurns) {
         trial.charge({ toolCalls: uses.length });
         return {
           ...reply,

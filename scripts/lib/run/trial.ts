@@ -45,6 +45,8 @@ export class Trial {
     return hash;
   };
 
+  affordsCall = (): boolean => this.#asked < this.#kept.length || this.#recorder.affords({ calls: 1 });
+
   charge(spend: Spend): void {
     this.#spend = this.#spend ? addSpend(this.#spend, spend) : spend;
   }

@@ -24,6 +24,7 @@ export interface Launch {
   env: Record<string, string>;
   stdin?: string;
   timeoutSeconds: number;
+  waited?(): number;
   maxBytes?: number;
 }
 

@@ -11,6 +11,7 @@ import type { Prices } from '../records/settings.ts';
 import { addSpend, meter, type Spend } from '../records/spend.ts';
 import { ReplyMeter } from './metering.ts';
 import { forward, tunnel } from './proxy.ts';
+import { Waiting } from './waiting.ts';
 
 export interface RelayOptions {
   /** What the agent's `/v1` stands for. */
@@ -18,6 +19,7 @@ export interface RelayOptions {
   hosts: string[];
   prices?: Prices;
   mask: Mask;
+  waiting?: Waiting;
   /** Whether another model call may be made. */
   affords(): boolean;
   /** Sees the body of each model call. */
@@ -50,6 +52,7 @@ export class Relay {
     this.#serve(asked, answer).catch(() => answer.destroy());
   });
   readonly spend: Spend = {};
+  readonly waiting: Waiting;
   /** The model that wrote the most, since agents give small jobs to a second one. */
   get model(): string | undefined {
     return [...this.#written].sort(([, a], [, b]) => b - a)[0]?.[0];
@@ -66,6 +69,7 @@ export class Relay {
 
   constructor(options: RelayOptions) {
     this.#options = options;
+    this.waiting = options.waiting ?? new Waiting();
     this.server.on('connect', (asked, socket, head) => tunnel(options.hosts, asked, socket, head));
     this.server.on('connection', (socket) => this.#sockets.add(socket.on('close', () => this.#sockets.delete(socket))));
   }
@@ -90,15 +94,20 @@ export class Relay {
       addSpend(this.spend, { calls: 1 });
       onRequest?.(JSON.stringify(parsed));
     }
-    const call = this.#call(target, asked, body, answer).then(({ reading, failure }) => {
-      if (PAID.test(path)) this.#account(reading, failure);
+    const inLine = PAID.test(path) ? this.waiting.begin(new URL(endpoint.url).origin) : undefined;
+    const call = this.#call(target, asked, body, answer, inLine?.hear).then(({ reading, failure }) => {
+      inLine?.end(failure);
+      if (inLine) this.#account(reading, failure);
       this.#calls.delete(call);
     });
     this.#calls.add(call);
   }
 
   #account(reading?: ReplyMeter, failure?: CallFailure): void {
-    const used = meter(reading?.end(), this.#options.prices), { model, error, ended } = reading ?? {};
+    // A call that the server turned away cost nothing, and is not the agent's doing.
+    if (!reading && failure?.kind === 'limited') addSpend(this.spend, { calls: -1 });
+    const used = !reading && failure?.kind === 'limited' ? {} : meter(reading?.end(), this.#options.prices),
+      { model, error, ended } = reading ?? {};
     addSpend(this.spend, { ...used, calls: undefined });
     if (model) this.#written.set(model, (this.#written.get(model) ?? 0) + (used.outputTokens ?? 0));
     this.last = { ended, failure: error ? failureOf(502, this.#options.mask(error)) : failure };
@@ -109,6 +118,7 @@ export class Relay {
     asked: IncomingMessage,
     body: string,
     answer: ServerResponse,
+    onData = (): void => {},
   ): Promise<{ reading?: ReplyMeter; failure?: CallFailure }> {
     const { endpoint, mask } = this.#options, { key } = endpoint!;
     const url = new URL(endpoint!.url), { pathname, searchParams } = new URL(target, url);
@@ -141,7 +151,7 @@ export class Relay {
         }
         this.hasAnswered = true;
         reading = new ReplyMeter(/event-stream/.test(reply.headers['content-type'] ?? ''));
-        reply.on('data', (chunk) => reading!.add(chunk)).on('end', () => resolve({ reading }));
+        reply.on('data', onData).on('data', (chunk) => reading!.add(chunk)).on('end', () => resolve({ reading }));
         reply.pipe(answer.writeHead(status, mask(passed)));
       });
       // The agent hanging up is no failure of the API's.

@@ -9,6 +9,7 @@ import {
   repeatsNeeded,
   tradeOff,
 } from './power.ts';
+import { casesFor, type PowerCurve, repeatsFor } from './repeats-power.ts';
 
 export type Question = Goal & { power: number; cases?: number; stopEarly: boolean };
 
@@ -62,4 +63,27 @@ function stopping(pool: Population, question: Question): Advice['stopEarly'] {
   if (!result) return null;
   const { powerAt, ...figures } = result;
   return { ...figures, givenPower: cases && powerAt(cases) };
+}
+
+/** The advice for a verdict on these cases, where only the repeats can grow, or on an amount. */
+export type CurveAdvice = {
+  cases: number | null;
+  repeats: number | null;
+  calls: number | null;
+  scope: 'these' | 'similar';
+  arms: number;
+  power: number;
+  /** The power of the stated design. */
+  given?: { cases: number; repeats: number; power: number };
+};
+
+export function adviseBy(curve: PowerCurve, question: Question, scope: CurveAdvice['scope']): CurveAdvice {
+  const { power, cases: stated, comparisons } = question, arms = comparisons + 1;
+  const [cases, repeats] = scope === 'these'
+    ? [stated!, repeatsFor(curve, stated!, power)]
+    : [casesFor(curve, question.repeats, power), question.repeats];
+  const given = stated
+    ? { cases: stated, repeats: question.repeats, power: curve(stated, question.repeats) }
+    : undefined;
+  return { scope, arms, power, cases, repeats, calls: cases && repeats && cases * repeats * arms, given };
 }

@@ -1,17 +1,8 @@
 import { anytimeInterval, anytimeP } from './anytime.ts';
 import { type Interval, marginBound, meanOf, momentsOf, paddedInterval } from './interval.ts';
 import { ALPHA } from './level.ts';
+import type { Differences } from './runs.ts';
 import { NOISE, signFlipP } from './sign-flip.ts';
-
-/** One entry per planned paired case, in the plan's order: the arm's mean score minus the baseline's. */
-export type Differences = {
-  /** Over the repeats scored in both arms; NaN when there are none. */
-  observed: Float64Array;
-  /** With every unscored row filled against the arm. */
-  low: Float64Array;
-  /** With every unscored row filled for the arm. */
-  high: Float64Array;
-};
 
 export type TestDesign = { repeats: number; margin?: number; sequential?: boolean };
 
@@ -39,7 +30,7 @@ export type Comparison = {
 };
 
 /** What one reading of a comparison's rows shows, before Holm's correction. */
-type Evidence = { p: number; interval: Interval; nonInferior: boolean };
+export type Evidence = { p: number; interval: Interval; nonInferior: boolean };
 
 /** Compares each arm with the baseline. With `sequential`, the differences end at the stopping point. */
 export function compare(arms: Differences[], design: TestDesign): Comparison[] {
@@ -79,9 +70,9 @@ export function compare(arms: Differences[], design: TestDesign): Comparison[] {
   });
 }
 
-const sideOf = ([lo, hi]: Interval): Verdict => lo > 0 ? 'better' : hi < 0 ? 'worse' : 'inconclusive';
+export const sideOf = ([lo, hi]: Interval): Verdict => lo > 0 ? 'better' : hi < 0 ? 'worse' : 'inconclusive';
 
-const verdictOf = (p: number, interval: Interval): Verdict => p <= ALPHA ? sideOf(interval) : 'inconclusive';
+export const verdictOf = (p: number, interval: Interval): Verdict => p <= ALPHA ? sideOf(interval) : 'inconclusive';
 
 function fixed(differences: Float64Array, { repeats, margin }: TestDesign, alpha: number): Evidence {
   return {

@@ -28,7 +28,7 @@ export function withCase({ count, mean, squares }: Moments, value: number): Mome
 const criticalValues = new Map<string, number>();
 
 /** The library's own quantile reads the environment and writes debug logs, so its distribution function is inverted. */
-function tCritical(alpha: number, freedom: number): number {
+export function tCritical(alpha: number, freedom: number): number {
   const key = `${alpha} ${freedom}`;
   if (!criticalValues.has(key)) {
     criticalValues.set(key, firstCrossing((t) => alpha / 2 - tCdf(-t, freedom), 0, Infinity, 2)!);
@@ -43,6 +43,12 @@ function tInterval({ count, mean, squares }: Moments, alpha: number): Interval {
 
 /** The plain t interval of two or more amounts that have no range to pad with, such as tokens or seconds. */
 export const meanInterval = (x: ArrayLike<number>): Interval => tInterval(momentsOf(x), ALPHA);
+
+/** The smallest interval that holds all of these. */
+export const hullOf = (...all: Interval[]): Interval => [
+  Math.min(...all.map(([low]) => low)),
+  Math.max(...all.map(([, high]) => high)),
+];
 
 /** The t interval after adding one made-up case at each end of the range, so that its width is never zero. */
 export function paddedFrom(moments: Moments, lo: number, hi: number, alpha: number): Interval {

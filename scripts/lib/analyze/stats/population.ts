@@ -1,5 +1,6 @@
 import { momentsOf } from './interval.ts';
 import { firstPassing } from './root.ts';
+import { caseCount, repeatsOf, type Runs } from './runs.ts';
 import { NOISE } from './sign-flip.ts';
 
 /** The pool of cases that a study will draw from, as a power calculation sees it. */
@@ -48,6 +49,18 @@ export function fromPilot(cases: number[][]): Population {
   if (repeated.length === 0 || variance < NOISE) return pool;
   const within = repeated.reduce((sum, { count, squares }) => sum + squares / (count - 1), 0) / repeated.length;
   return { ...pool, noise: Math.min(1, within / variance) };
+}
+
+export function pilotOf(runs: Runs): number[][] {
+  const differences = runs.arm.map((score, row) => score - runs.baseline[row]);
+  return Array.from({ length: caseCount(runs) }, (_, kase) => [...repeatsOf(differences, kase, runs.repeats)])
+    .map((repeats) => repeats.filter((d) => !Number.isNaN(d))).filter((repeats) => repeats.length > 0);
+}
+
+/** A pool in few enough numbers for a report: its differences go to the nearest 5 points. */
+export function rounded({ differences, noise }: Population): { differences: [number, number][]; noise: number } {
+  const coarse = populationOf([...differences].map(([d, chance]) => [Math.round(d * 20) / 20, chance]), noise);
+  return { differences: [...coarse.differences].sort(([a], [b]) => a - b), noise };
 }
 
 /** The same sizes of change, with their signs dealt again to give this mean. A larger mean adds whole cases. */

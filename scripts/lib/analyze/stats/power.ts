@@ -5,10 +5,10 @@ import { ALPHA } from './level.ts';
 import { mirrored, momentOf, type Population, sampler } from './population.ts';
 import { firstPassing } from './root.ts';
 import { NOISE } from './sign-flip.ts';
-import { Stopper } from './stopping.ts';
+import { type Futility, Stopper } from './stopping.ts';
 
 /** A design without its number of cases. With a margin the goal is non-inferiority, and otherwise a verdict. */
-export type Goal = Omit<TestDesign, 'sequential'> & { comparisons: number };
+export type Goal = Omit<TestDesign, 'sequential'> & { comparisons: number; worthwhile?: number };
 
 export const MOST_CASES = 1e9;
 export const MOST_REPEATS = 1000;
@@ -70,22 +70,36 @@ export type EarlyStopping = {
 
 /** Simulates the real stopping rule, every arm having the pool's effect. Null when too long a study to simulate. */
 export function earlyStopping(pool: Population, goal: Goal, power: number, horizon: number): EarlyStopping | null {
-  const { comparisons, repeats, margin = 0 } = goal;
+  const { comparisons, repeats, margin = 0, worthwhile } = goal;
   const runs = Math.min(4000, Math.floor(8e6 / (horizon * comparisons * (1 + repeats / 4))));
   if (runs < 200) return null;
-  const draw = sampler(facingUp(pool, goal), repeats, seeded(1));
-  const stops = Float64Array.from({ length: runs }, () => {
-    const stopper = new Stopper(comparisons, margin);
-    const row = Array.from({ length: comparisons }, () => ({ low: 0, high: 0 }));
-    let lead = 0;
-    for (let cases = 1; cases <= horizon; cases++) {
-      for (const each of row) lead += (each.low = each.high = draw()) + margin;
-      // A stop on the wrong side is not a success.
-      if (stopper.add(row)) return lead > 0 ? cases : Infinity;
-    }
-    return Infinity;
-  }).sort();
-  const cap = stops[Math.ceil(power * runs) - 1];
+  /** The case at which each run was decided, and the cases that they used in all. */
+  function simulate(most: number, futility?: Futility): { stops: Float64Array; used: number } {
+    const draw = sampler(facingUp(pool, goal), repeats, seeded(1));
+    let used = 0;
+    const stops = Float64Array.from({ length: runs }, () => {
+      const stopper = new Stopper(comparisons, margin, futility);
+      const row = Array.from({ length: comparisons }, () => ({ low: 0, high: 0 }));
+      let lead = 0;
+      for (let cases = 1; cases <= most; cases++) {
+        used++;
+        for (const each of row) lead += (each.low = each.high = draw()) + margin;
+        // A stop on the wrong side is not a success.
+        if (stopper.add(row)) return lead > 0 && !stopper.gaveUp ? cases : Infinity;
+      }
+      return Infinity;
+    });
+    return { stops: stops.sort(), used };
+  }
+  const { stops } = simulate(horizon), needed = Math.ceil(power * runs) - 1;
+  let cap = stops[needed];
+  // Giving up depends on the cap, so each cap takes a simulation of its own.
+  for (; worthwhile && !margin && cap <= horizon; cap = Math.ceil(cap * 1.06)) {
+    const found = simulate(cap, { worthwhile, cap });
+    const powerAt = (cases: number): number =>
+      simulate(cases, { worthwhile, cap: cases }).stops.filter(Number.isFinite).length / runs;
+    if (found.stops[needed] <= cap) return { runs, horizon, cap, meanCases: found.used / runs, powerAt };
+  }
   return {
     runs,
     horizon,

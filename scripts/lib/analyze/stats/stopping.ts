@@ -1,22 +1,56 @@
+import tCdf from '@stdlib/stats-base-dists-t-cdf';
+import { type Moments, withCase } from './interval.ts';
 import { ALPHA } from './level.ts';
 import { Wealth } from './wealth.ts';
 
+/** Lets a run of at most `cap` cases give up on a difference smaller than `worthwhile`. */
+export type Futility = { worthwhile: number; cap: number };
+
+/** Whether the padded t bound on one side, 1 for the upper and -1 for the lower, lies within the size at this level. */
+function isWithin(moments: Moments, side: number, size: number, level: number): boolean {
+  const { count, mean, squares } = withCase(withCase(moments, -1), 1);
+  const slack = (size - side * mean) / Math.sqrt(squares / (count * (count - 1)));
+  // No level in use passes below this, which spares most calls of the distribution.
+  return slack > 1.6 && tCdf(-slack, count - 1) < level;
+}
+
 /**
  * Says when a run may stop: once every comparison's anytime interval excludes zero or, with a margin, minus the
- * margin. Cases go in one at a time, in the plan's order.
+ * margin, or else has become unlikely to hold a worthwhile difference. Cases go in one at a time, in the plan's order.
  */
 export class Stopper {
-  readonly #wealths: Wealth[];
+  /** Whether the stop gave up on some comparison. */
+  gaveUp = false;
+  readonly #comparisons: { wealth: Wealth; low: Moments; high: Moments }[];
+  readonly #futility?: Futility;
 
-  constructor(comparisons: number, margin = 0) {
-    this.#wealths = Array.from({ length: comparisons }, () => new Wealth(-margin));
+  constructor(comparisons: number, margin = 0, futility?: Futility) {
+    const none = { count: 0, mean: 0, squares: 0 };
+    this.#comparisons = Array.from(
+      { length: comparisons },
+      () => ({ wealth: new Wealth(-margin), low: none, high: none }),
+    );
+    // A study with a margin is there to show that a change does nothing.
+    this.#futility = margin ? undefined : futility;
   }
 
   /** Takes one entry per comparison, undefined where the arm does not support the case. */
   add(cases: ({ low: number; high: number } | undefined)[]): boolean {
-    const wealths = this.#wealths;
-    cases.forEach((each, i) => each && wealths[i].add(each.low, each.high));
+    const all = this.#comparisons, futility = this.#futility;
+    let [undecided, hopeless] = [0, 0];
+    all.forEach((each, at) => {
+      const kase = cases[at];
+      if (kase) each.wealth.add(kase.low, kase.high);
+      if (kase && futility) [each.low, each.high] = [withCase(each.low, kase.low), withCase(each.high, kase.high)];
+      if (each.wealth.value >= all.length / ALPHA) return;
+      undecided++;
+      if (!futility) return;
+      const { worthwhile, cap } = futility, level = ALPHA * Math.sqrt(each.low.count / cap);
+      if (isWithin(each.low, -1, worthwhile, level) && isWithin(each.high, 1, worthwhile, level)) hopeless++;
+    });
     // With nothing to compare, nothing is ever decided.
-    return wealths.length > 0 && wealths.every(({ value }) => value >= wealths.length / ALPHA);
+    const stops = all.length > 0 && undecided === hopeless;
+    this.gaveUp = stops && hopeless > 0;
+    return stops;
   }
 }

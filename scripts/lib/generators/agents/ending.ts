@@ -1,6 +1,7 @@
 // How an agent's turn ended. What was not the agent's doing is thrown, so that it is never scored.
-import { CallFailure } from '../../host/call-failure.ts';
+import { CallFailure, timedOut } from '../../host/call-failure.ts';
 import type { Finished } from '../../host/process.ts';
+import type { Design } from '../../records/plan.ts';
 import type { Reply } from '../../records/rows.ts';
 import type { Relay } from '../../sandbox/relay.ts';
 import { clip } from '../../words.ts';
@@ -27,14 +28,16 @@ export function endingOf(
   result: AgentResult,
   relay: Relay,
   hasChanges: boolean,
+  design: Design,
 ): Pick<Reply, 'ended' | 'stopped'> {
   const { failure, hitLimit, uses } = result;
-  if (finished.fault === 'timeout') return { ended: 'timeout' };
+  if (finished.fault === 'timeout') return { ended: timedOut(design, true) };
   if (!failure) return {};
   const stopped = `the agent ${clip(failure, 1200)}`;
   if (finished.exit === KILLED || finished.fault === 'signal') throw new CallFailure('error', stopped);
   if (hasChanges) return { stopped };
-  if (hitLimit || finished.fault === 'oversized') return { ended: 'cutoff' };
+  if (finished.fault === 'oversized') throw new CallFailure('error', stopped);
+  if (hitLimit) return { ended: 'cutoff' };
   if (relay.last.ended) return { ended: relay.last.ended };
   if (relay.hasAnswered || uses?.length) return { stopped };
   throw new CallFailure('error', stopped);

@@ -2,11 +2,12 @@
 import { CallFailure } from '../../host/call-failure.ts';
 import { type Host, requireKey } from '../../host/host.ts';
 import type { Finished } from '../../host/process.ts';
-import { type Arm, filesFor } from '../../records/plan.ts';
+import { answerSeconds, type Arm, filesFor } from '../../records/plan.ts';
 import { addSpend, type Spend } from '../../records/spend.ts';
 import { lingeringIn, notingLingering } from '../../sandbox/lingering.ts';
 import { Relay } from '../../sandbox/relay.ts';
 import { Sandbox, type SandboxSession, type TrialSession } from '../../sandbox/sandbox.ts';
+import { Waiting } from '../../sandbox/waiting.ts';
 import { restoreWork } from '../../sandbox/workspace/load-work.ts';
 import { saveWork } from '../../sandbox/workspace/save-work.ts';
 import type { Answered, Generator, Message, Request } from '../types.ts';
@@ -46,7 +47,7 @@ const asText = (messages: Message[]): string =>
 
 export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Generator> {
   const { design, mask } = host, { driver } = agent;
-  const endpoint = endpointOf(agent), hosts = design.sandbox?.hosts ?? [];
+  const endpoint = endpointOf(agent), hosts = design.sandbox?.hosts ?? [], timeoutSeconds = answerSeconds(design, true);
   const mayResume = Boolean(arm.loop) || design.arms.some(({ loop }) => loop?.from === arm.name);
   // Refuses files that this agent would ignore, before any call.
   markersOf(host, arm, driver, arm.files ? design.trees[arm.files] : {});
@@ -92,6 +93,8 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
       env: { ...Object.fromEntries(proxies), ...env },
       stdin: asText(messages.slice(turn.resume ? -1 : system ? 1 : 0)),
       maxBytes: driver.maxOutputBytes,
+      timeoutSeconds,
+      waited: relay.waiting.total,
     }).finally(() => relay.close());
     return [finished, driver.read(finished, turn)];
   }
@@ -104,8 +107,9 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
   ): Promise<Answered> {
     const { previous, store } = request;
     if (previous) await restoreWork(host, session, previous);
-    const [finished, result] = await work(session, request, relay);
-    const spend: Spend = { ...relay.spend, toolCalls: result.uses?.length };
+    const started = performance.now(), [finished, result] = await work(session, request, relay);
+    const ms = Math.round(performance.now() - started - relay.waiting.afterRefusals);
+    const spend: Spend = { ...relay.spend, toolCalls: result.uses?.length, ms };
     if (!arm.prices && result.costUsd !== undefined) {
       Object.assign(spend, { costUsd: result.costUsd, callsWithoutCost: undefined });
     }
@@ -116,7 +120,7 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
     try {
       refuseOutsideFaults(finished, result, relay, lacking);
       const saved = await saveWork(host, session.files, session.inside.workspace, store);
-      const { ended, stopped } = endingOf(finished, result, relay, saved.changes !== previous?.changes);
+      const { ended, stopped } = endingOf(finished, result, relay, saved.changes !== previous?.changes, design);
       return {
         answer: result.answer,
         model: relay.model,
@@ -144,6 +148,7 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
         hosts,
         mask,
         prices: arm.prices,
+        waiting: new Waiting(timeoutSeconds, request.slowDown),
         affords: () => request.affords(unrecorded(relay)),
         onRequest: (body) =>
           awaited.forEach((marker) => marker.texts.some((text) => body.includes(text)) && awaited.delete(marker)),

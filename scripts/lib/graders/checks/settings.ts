@@ -31,6 +31,7 @@ export const checksFacts = (
   runsProgram: true,
   callsModel: false,
   isRepeatable: () => false,
+  needsAnswer: true,
   runsChecks: true,
   findsNearMisses: false,
   templates: settings.command,

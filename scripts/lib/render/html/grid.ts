@@ -37,7 +37,7 @@ function caseRow(kase: CaseDetail, place: number, plan: Plan): Markup {
   const kinds = Object.keys(FILTERS).filter((name) => FILTERS[name](kase)).join(' ');
   const keys = h`id="case-${kase.at + 1}" data-id="${id}" data-stratum="${stratum}" data-kinds="${kinds}"`;
   const cells = arms.map(({ name }, arm) =>
-    cell(kase.rows.filter((_, at) => at % arms.length === arm), name, kase.differences[arm - 1])
+    cell(kase.rows.filter((_, at) => at % arms.length === arm), name, kase.differences[arm])
   );
   const body =
     h`<summary><span class="name">${id} <small>${stratum}</small></span><span class="cells">${cells}</span></summary>

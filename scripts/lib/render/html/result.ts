@@ -1,7 +1,9 @@
 // The top of the page: the verdicts, and the figures behind them.
-import type { Comparison, Report } from '../../records/report.ts';
+import type { Comparison, OverallComparison, Report } from '../../records/report.ts';
 import { count, grouped, percent, points } from '../../words.ts';
 import { caveatsOf } from '../caveats.ts';
+import { inOrder, leadFacts } from '../facts.ts';
+import { verdictSentence } from '../finding.ts';
 import { h, type Markup, type Part } from '../markup.ts';
 import * as say from '../phrases.ts';
 import { type CaseLink, note, type Section, table, terms } from './parts.ts';
@@ -14,11 +16,13 @@ const toneOf = ({ verdict, nonInferior }: Comparison): string =>
   verdict === 'inconclusive' && nonInferior ? 'better' : verdict;
 
 /** The arms' names are set apart, since they may be ordinary words. */
-const sentence = (test: Comparison, report: Report): Part =>
-  say.verdictSentence({ ...test, arm: '|arm|', baseline: '|baseline|' }, report).split('|')
-    .map((piece) => piece === 'arm' || piece === 'baseline' ? h`<span>${test[piece]}</span>` : piece);
+function sentence(test: OverallComparison, report: Report): Part {
+  const names: string[] = [];
+  return verdictSentence(test, report, (name) => `\0${names.push(name) - 1}\0`).split('\0')
+    .map((piece, at) => at % 2 ? h`<span>${names[Number(piece)]}</span>` : piece);
+}
 
-function verdict(test: Comparison, report: Report): Markup {
+function verdict(test: OverallComparison, report: Report): Markup {
   const { difference, interval, p, gained, lost, cases } = test;
   const figures = [
     [difference === null ? 'None' : `${points(difference)} points`, 'difference'],
@@ -26,9 +30,15 @@ function verdict(test: Comparison, report: Report): Markup {
     [say.pValue(p), `over ${count(cases, 'paired case')}`],
     [`${grouped(gained)} gained, ${grouped(lost)} lost`, 'cases that moved'],
   ];
-  return h`<div class="verdict ${report.valid ? toneOf(test) : 'doubtful'}">
+  const { measure, scope, verdict } = test.decision, isUsual = measure === 'correct' && scope === 'similar';
+  const tone = !report.valid ? 'doubtful' : isUsual && verdict !== 'same' ? toneOf(test) : verdict;
+  const facts = leadFacts(test, report);
+  return h`<div class="verdict ${tone}">
     <h2>${sentence(test, report)}.</h2>
-    <ul>${figures.map(([figure, meaning]) => h`<li><b>${figure}</b> <small>${meaning}</small></li>`)}</ul>
+    ${
+    isUsual && h`<ul>${figures.map(([figure, meaning]) => h`<li><b>${figure}</b> <small>${meaning}</small></li>`)}</ul>`
+  }
+    ${facts.length > 0 && terms(facts)}
   </div>`;
 }
 
@@ -41,7 +51,7 @@ export function heading(report: Report): Markup {
     warnings.length > 0 &&
     h`<p class="warnings">${warnings.map((label) => h`<a href="#limits">${label}</a> `)}</p>`
   }
-    ${report.comparisons.map((test) => verdict(test, report))}
+    ${inOrder(report).map((test) => verdict(test, report))}
   </header>`;
 }
 
@@ -89,7 +99,7 @@ const rates = ({ arms }: Report): Markup =>
     RATES,
   );
 
-function pairs(test: Comparison, link: CaseLink): Markup {
+function pairs(test: OverallComparison, link: CaseLink): Markup {
   const { arm, baseline, pairs: { both, gained, lost, neither }, withNearMisses: lenient } = test;
   const cell = (rows: number, kind: string): Markup =>
     h`<span class="${rows > 0 && kind}"><b>${grouped(rows)}</b> <small>${kind}</small></span>`;
@@ -101,7 +111,7 @@ function pairs(test: Comparison, link: CaseLink): Markup {
   const facts: [string, Part][] = [
     ['Cases gained', moved('gained')],
     ['Cases lost', moved('lost')],
-    ['Each answer', changes],
+    ['Each answer', !test.measures && changes],
     ['If near misses counted', lenient && `${say.difference(lenient)}, ${lenient.verdict}`],
   ];
   return h`<div class="halves">${

@@ -24,6 +24,7 @@ const SENT: Record<keyof Omit<Design, 'trees' | 'pins' | 'loads'>, boolean> = {
   seed: true,
   clock: true,
   timeoutSeconds: true,
+  defaultTimeout: true,
   retries: true,
   env: true,
   cite: true,

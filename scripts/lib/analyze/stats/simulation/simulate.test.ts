@@ -9,7 +9,7 @@ test('every simulated arm has the effect that it states, and scores in range', (
   for (
     const arm of new Set([
       shares(0.65, 0.05),
-      ...DESIGNS.flatMap(({ settings }) => settings.flatMap(({ arms }) => arms)),
+      ...DESIGNS.flatMap(({ settings }) => settings.flatMap(({ arms, isAmount }) => isAmount ? [] : arms)),
     ])
   ) {
     const pairs = Array.from({ length: 20_000 }, () => arm.start(random(), random)());

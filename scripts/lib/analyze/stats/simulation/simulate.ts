@@ -1,69 +1,82 @@
 import { seeded } from '../../../random.ts';
-import { compare, type Comparison, type Differences, type TestDesign } from '../compare.ts';
+import type { TestDesign } from '../compare.ts';
+import { decide, type Decision, findingsOn } from '../decide.ts';
+import { differencesOf, type Runs } from '../runs.ts';
 import { Stopper } from '../stopping.ts';
 
 export type Random = () => number;
 
-/** A made-up arm whose true mean difference is known. */
+/** A made-up arm whose true effect is known: a mean difference, or for an amount the logarithm of a ratio. */
 export type Arm = {
   effect: number;
-  /** Starts a case at `place` in [0, 1), which all arms share; the result draws one repeat's [baseline, arm] scores. */
+  /** Starts a case at `place` in [0, 1), which all arms share; the result draws one repeat's [baseline, arm] values. */
   start(place: number, random: Random): () => [number, number];
 };
 
 export type Setting = TestDesign & {
   cases: number;
   arms: Arm[];
+  isAmount?: boolean;
+  /** The cases are then at even places, the same in every run. */
+  onThese?: boolean;
+  worthwhile?: number;
   /** The chance that a row goes unscored, given its score and whose it is. */
   missing?: (score: number, baseline: boolean) => number;
 };
 
-export type Calibration = { coverage: number; falseVerdicts: number; meanCases: number };
+export type Calibration = { coverage: number; falseVerdicts: number; verdicts: number; meanCases: number };
 
-/** The share of runs in which every interval held the truth, and in which any comparison said something false. */
+/** The share of runs in which every interval held the truth, in which any comparison said something false, or anything. */
 export function simulate(setting: Setting, runs: number, seed: number): Calibration {
-  const random = seeded(seed);
-  let [covered, wrong, cases] = [0, 0, 0];
+  const random = seeded(seed), { isAmount = false, onThese = false, sequential, margin, worthwhile, repeats } = setting;
+  const question = { isAmount, onThese, sequential }, effects = setting.arms.map(({ effect }) => effect);
+  const truths = isAmount ? effects.map(Math.exp) : effects;
+  let [covered, wrong, decided, cases] = [0, 0, 0, 0];
   for (let run = 0; run < runs; run++) {
-    const differences = study(setting, random);
-    const results = compare(differences, setting);
-    const effects = setting.arms.map(({ effect }) => effect);
-    covered += Number(results.every(({ interval: [lo, hi] }, i) => lo <= effects[i] && effects[i] <= hi));
-    wrong += Number(results.some((result, i) => isFalse(result, effects[i], setting.margin ?? 0)));
-    cases += differences[0].low.length;
+    const arms = study(setting, random), findings = findingsOn(arms, question, margin);
+    const verdicts = decide(findings, arms, question, worthwhile).map(({ verdict }) => verdict);
+    covered += Number(findings.every(({ interval: [lo, hi] }, i) => lo <= truths[i] && truths[i] <= hi));
+    wrong += Number(
+      verdicts.some((verdict, i) =>
+        isFalse(verdict, effects[i], setting) || (findings[i].nonInferior && effects[i] <= -margin!)
+      ),
+    );
+    decided += Number(verdicts.some((verdict) => verdict !== 'inconclusive'));
+    cases += arms[0].arm.length / repeats;
   }
-  return { coverage: covered / runs, falseVerdicts: wrong / runs, meanCases: cases / runs };
+  return { coverage: covered / runs, falseVerdicts: wrong / runs, verdicts: decided / runs, meanCases: cases / runs };
 }
 
-const isFalse = ({ verdict, nonInferior }: Comparison, effect: number, margin: number): boolean =>
-  (verdict === 'better' && effect <= 0) || (verdict === 'worse' && effect >= 0) || (!!nonInferior && effect <= -margin);
-
-function study(setting: Setting, random: Random): Differences[] {
-  const stopper = setting.sequential ? new Stopper(setting.arms.length, setting.margin) : undefined;
-  const rows: CaseDifference[][] = [];
-  while (rows.length < setting.cases) {
-    const place = random();
-    const row = setting.arms.map((arm) => oneCase(arm.start(place, random), setting, random));
-    rows.push(row);
-    if (stopper?.add(row)) break;
-  }
-  return setting.arms.map((_, arm) => {
-    const column = (field: keyof Differences) => new Float64Array(rows.map((row) => row[arm][field]));
-    return { observed: column('observed'), low: column('low'), high: column('high') };
-  });
+function isFalse(verdict: Decision['verdict'], effect: number, { isAmount, worthwhile = 0 }: Setting): boolean {
+  if (verdict === 'same') return Math.abs(effect) >= (isAmount ? Math.log1p(worthwhile) : worthwhile);
+  const gain = isAmount ? -effect : effect;
+  return (verdict === 'better' && gain <= 0) || (verdict === 'worse' && gain >= 0);
 }
 
-type CaseDifference = Record<keyof Differences, number>;
-
-function oneCase(draw: () => [number, number], { repeats, missing }: Setting, random: Random): CaseDifference {
-  let [sum, paired, low, high] = [0, 0, 0, 0];
-  for (let repeat = 0; repeat < repeats; repeat++) {
-    const [base, arm] = draw().map((score, side) => missing && random() < missing(score, side === 0) ? null : score);
-    low += (arm ?? 0) - (base ?? 1);
-    high += (arm ?? 1) - (base ?? 0);
-    if (base === null || arm === null) continue;
-    sum += arm - base;
-    paired++;
+function study(setting: Setting, random: Random): Runs[] {
+  const { cases, repeats, margin, worthwhile, missing } = setting;
+  const stopper = setting.sequential &&
+    new Stopper(setting.arms.length, margin, worthwhile ? { worthwhile, cap: cases } : undefined);
+  const arms = setting.arms.map(() => [0, 0].map(() => new Float64Array(cases * repeats)));
+  const between = (from: number, to: number): Runs[] =>
+    arms.map((sides) => sides.map((side) => side.subarray(from * repeats, to * repeats)))
+      .map(([baseline, arm]) => ({ baseline, arm, repeats }));
+  for (let kase = 0; kase < cases; kase++) {
+    const place = setting.onThese ? (kase + 0.5) / cases : random();
+    setting.arms.forEach((arm, at) => {
+      const draw = arm.start(place, random);
+      for (let row = kase * repeats; row < (kase + 1) * repeats; row++) {
+        draw().forEach((value, side) =>
+          arms[at][side][row] = missing && random() < missing(value, side === 0) ? NaN : value
+        );
+      }
+    });
+    if (!stopper) continue;
+    const differences = between(kase, kase + 1).map(differencesOf).map(({ low, high }) => ({
+      low: low[0],
+      high: high[0],
+    }));
+    if (stopper.add(differences)) return between(0, kase + 1);
   }
-  return { observed: sum / paired, low: low / repeats, high: high / repeats };
+  return between(0, cases);
 }

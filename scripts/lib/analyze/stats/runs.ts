@@ -1,0 +1,51 @@
+// One comparison's rows, in the form that every test takes.
+
+/** A value for each repeat of each paired case, case after case. A row with no score or amount is NaN. */
+export type Runs = { baseline: Float64Array; arm: Float64Array; repeats: number };
+
+/** One entry per planned paired case, in the plan's order: the arm's mean score minus the baseline's. */
+export type Differences = {
+  /** Over the repeats scored in both arms; NaN when there are none. */
+  observed: Float64Array;
+  /** With every unscored row filled against the arm. */
+  low: Float64Array;
+  /** With every unscored row filled for the arm. */
+  high: Float64Array;
+};
+
+export const caseCount = ({ arm, repeats }: Runs): number => arm.length / repeats;
+
+export const repeatsOf = (values: Float64Array, kase: number, repeats: number): Float64Array =>
+  values.subarray(kase * repeats, (kase + 1) * repeats);
+
+export const gapsIn = ({ baseline, arm }: Runs): number =>
+  arm.reduce((gaps, value, at) => gaps + Number(Number.isNaN(value)) + Number(Number.isNaN(baseline[at])), 0);
+
+export const swapped = ({ baseline, arm, repeats }: Runs): Runs => ({ baseline: arm, arm: baseline, repeats });
+
+/** Puts one value in the baseline's gaps, and another in the arm's. */
+export const filled = ({ baseline, arm, repeats }: Runs, inBaseline: number, inArm: number): Runs => ({
+  baseline: baseline.map((value) => Number.isNaN(value) ? inBaseline : value),
+  arm: arm.map((value) => Number.isNaN(value) ? inArm : value),
+  repeats,
+});
+
+export function differencesOf(runs: Runs): Differences {
+  const { baseline, arm, repeats } = runs, cases = caseCount(runs);
+  const [observed, low, high] = [0, 0, 0].map(() => new Float64Array(cases));
+  for (let at = 0; at < cases; at++) {
+    let pairs = 0;
+    for (let row = at * repeats; row < (at + 1) * repeats; row++) {
+      const a = baseline[row], b = arm[row], lacksA = Number.isNaN(a), lacksB = Number.isNaN(b);
+      low[at] += (lacksB ? 0 : b) - (lacksA ? 1 : a);
+      high[at] += (lacksB ? 1 : b) - (lacksA ? 0 : a);
+      if (lacksA || lacksB) continue;
+      observed[at] += b - a;
+      pairs++;
+    }
+    observed[at] /= pairs;
+    low[at] /= repeats;
+    high[at] /= repeats;
+  }
+  return { observed, low, high };
+}
