@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { commandEnv, type Host } from '../../host/host.ts';
 import type { Finished } from '../../host/process.ts';
 import { only } from '../../records/command-words.ts';
-import type { Arm, Case } from '../../records/plan.ts';
+import { answerSeconds, type Arm, type Case } from '../../records/plan.ts';
 import type { Spend } from '../../records/spend.ts';
 import { namesIn } from '../../records/template.ts';
 import { relayVariables } from '../../sandbox/names.ts';
@@ -120,7 +120,7 @@ export class CheckRunner {
   }
 
   async run(kase: Case, arm: Arm, subject: Subject, options: RunOptions = {}): Promise<CheckRun> {
-    const { timeoutSeconds = this.#host.design.timeoutSeconds, isUnguarded } = options;
+    const { timeoutSeconds = answerSeconds(this.#host.design), isUnguarded } = options;
     const host = this.#host, { key: _, ...task } = kase, checks = await checkEdits(host, kase);
     return (await this.#sandboxFor(arm)).enterTrial(arm, task, async (session) => {
       const { files, inside, scrub } = session;

@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { badInput } from '../../errors.ts';
 import type { Host } from '../../host/host.ts';
 import { conform } from '../../records/parse.ts';
-import { type Case, isWorkspaceTask, type Plan, supports } from '../../records/plan.ts';
+import { answerSeconds, type Case, isWorkspaceTask, type Plan, supports } from '../../records/plan.ts';
 import { addSpend, type Spend } from '../../records/spend.ts';
 import { count, quoted, some } from '../../words.ts';
 import { GUARD_COMPLAINT } from '../runners/exit-guard.ts';
@@ -160,8 +160,9 @@ export class WorkspaceGrader implements Required<Grader> {
     const outside = outsideFailure(run) ?? (run.fault === 'unstarted' ? startFailure(run, this.#command) : undefined);
     if (outside) return { outcome: 'ungradable', detail: outside };
     if (neverEnded(run)) {
-      const isOwnFault = calibration.seconds !== undefined && calibration.seconds <= limit / 2;
-      const doubt = isOwnFault ? '' : ', and the case itself needs about as long; raise timeoutSeconds';
+      // A limit that the study did not choose has to leave far more room before it counts.
+      const isOwnFault = calibration.seconds! * (this.#host.design.defaultTimeout ? SLOWER : 2) <= limit;
+      const doubt = isOwnFault ? '' : ', and the case itself is slow; raise timeoutSeconds';
       return { outcome: isOwnFault ? 'wrong' : 'ungradable', detail: `the checks ${run.ending}${doubt}` };
     }
     const { mayBeFlaky, ...graded } = this.#reader.grade(run, calibration);
@@ -174,7 +175,7 @@ export class WorkspaceGrader implements Required<Grader> {
     const calibration = await this.#calibrationOf(kase);
     const { fault, seconds = Infinity, partOfTask, failingBefore, referenceRuns, isUnguarded } = calibration;
     if (fault) return { outcome: 'ungradable', detail: fault };
-    const limit = Math.min(this.#host.design.timeoutSeconds, Math.max(LEAST_SECONDS, SLOWER * seconds));
+    const limit = Math.min(answerSeconds(this.#host.design), Math.max(LEAST_SECONDS, SLOWER * seconds));
     // A `command` check may ask the agent to write tests, but then its reference writes some too.
     const restoresTests = failingBefore.length > 0 || (referenceRuns > 0 && !partOfTask.some(isTest));
     const subject = { work, partOfTask, restoresTests };
