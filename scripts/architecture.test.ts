@@ -12,7 +12,7 @@ import { read, ROOT } from './testing/harness.ts';
 const LAYERS = [
   ['errors.ts', 'limits.ts', 'random.ts', 'words.ts', 'parts'],
   ['records'],
-  ['input', 'host'],
+  ['input', 'host', 'replies'],
   ['sandbox', 'dom'],
   ['generators'],
   ['graders', 'validators'],

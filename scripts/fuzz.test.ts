@@ -8,17 +8,21 @@ import canonicalize from 'canonicalize';
 import fc from 'fast-check';
 import { planStudy } from './lib/cli/plan-notes.ts';
 import { UserError } from './lib/errors.ts';
-import { readCited, unfenced, withoutReasoning } from './lib/generators/reply.ts';
 import { classifier } from './lib/grade/diagnostics.ts';
 import { matchesAny } from './lib/graders/matching.ts';
-import { numbersIn } from './lib/graders/number.ts';
 import { readEntries } from './lib/input/entries.ts';
 import { canonical, stamp } from './lib/records/canonical.ts';
 import { Chain } from './lib/records/chain.ts';
 import { fill } from './lib/records/template.ts';
+import { codeIn } from './lib/replies/code.ts';
+import { readCited } from './lib/replies/json.ts';
+import { plainNumerals } from './lib/replies/numerals.ts';
+import { quantitiesIn } from './lib/replies/quantities.ts';
+import { withoutReasoning } from './lib/replies/reasoning.ts';
 import { analyze, grade, plan, renderText, run, verify } from './mod.ts';
 import { read, write } from './testing/harness.ts';
 
+const numbersIn = (text, decimal) => quantitiesIn(plainNumerals(text), decimal).map(({ value }) => value);
 const numRuns = Number(process.env.FUZZ ?? 150);
 const holds = (...parts) =>
   fc.assert(fc.asyncProperty(...parts.slice(0, -1), (...values) => Promise.resolve(parts.at(-1)(...values))), {
@@ -159,7 +163,7 @@ test('any quoted cell comes back as it was written', () => {
 
 test('any reply can be read, matches itself and passes through a template unchanged', () =>
   holds(anyText, (text) => {
-    assert.equal(typeof readCited(unfenced(withoutReasoning(text))).answer, 'string');
+    assert.equal(typeof readCited(codeIn(withoutReasoning(text))).answer, 'string');
     assert.ok(matchesAny(text, [text]) && classifier({ rules: [] })(text).every((name) => name === 'unclassified'));
     assert.ok(numbersIn(text).every((found) => typeof found === 'string'));
     assert.equal(fill('<{{q}}>', { task: { id: '', vars: { q: text } } }), `<${text}>`);

@@ -11,10 +11,10 @@ import { nextRelease } from './testing/next-release.ts';
 
 const ids = (count) => Array.from({ length: count }, (_, at) => `c${at}`);
 
-/** The old arm answers "Paris" and the new one "Paris!". */
+/** The old arm answers "Paris" and the new one "Parisian". */
 const paris = (settings = {}, files = {}, count = 10) =>
   write({
-    'adapter.sh': `#!/bin/sh\necho >> asked; grep -q Loudly && mark=!; echo "{\\"answer\\": \\"Paris$mark\\"}"`,
+    'adapter.sh': `#!/bin/sh\necho >> asked; grep -q Loudly && mark=ian; echo "{\\"answer\\": \\"Paris$mark\\"}"`,
     'study.json': {
       name: 'paris',
       cases: ids(count).map((id) => ({ id, answer: 'Paris' })),
@@ -34,7 +34,7 @@ const results = (dir) => ['grades.jsonl', 'report.json'].map((name) => read(dir,
 
 const lenientRelease = nextRelease([
   ['graders/exact.ts', /version: \d+/, 'version: 99'],
-  ['graders/exact.ts', 'grade: ({ answer }, ', "grade: ({ answer: loud, answer2: answer = loud.replace('!', '') }, "],
+  ['graders/exact.ts', 'grade: ({ answer }, ', "grade: ({ answer: loud, answer2: answer = loud.replace('ian', '') }, "],
 ]);
 
 test('a newer grader leaves the registered result, and gives an exploratory one beside it', async () => {

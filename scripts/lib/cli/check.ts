@@ -1,10 +1,10 @@
 import { availableParallelism } from 'node:os';
-import { looksCrashed } from '../grade/diagnostics.ts';
+import { classifier, looksCrashed } from '../grade/diagnostics.ts';
 import { CallFailure } from '../host/call-failure.ts';
 import { Limiter } from '../host/limiter.ts';
 import { BareStudySpec } from '../plan/schema.ts';
 import { readStudy } from '../plan/study-file.ts';
-import { type Arm, type Case, filesFor, supports } from '../records/plan.ts';
+import { type Arm, armFiles, type Case, filesFor, supports } from '../records/plan.ts';
 import { fill } from '../records/template.ts';
 import { gatherContext } from '../run/context.ts';
 import { openValidator } from '../validators/validator.ts';
@@ -53,15 +53,16 @@ async function armProblems({ host, plan }: ScratchStudy, arm: Arm): Promise<stri
 async function contextProblem({ host, plan }: ScratchStudy, arm: Arm, kase: Case): Promise<string | undefined> {
   // Each run's `output` is the text itself here, since nothing is stored.
   const { runs, error } = await gatherContext(host, arm, kase, (output) => output);
-  const crashed = plan.diagnostics && runs.find(({ exit, output }) => looksCrashed(exit, output));
+  const crashed = plan.diagnostics &&
+    runs.find(({ exit, output }) => looksCrashed(exit, output, classifier(plan.diagnostics!)));
   return error ??
-    (crashed && `"${crashed.id}" exited with ${crashed.exit} and printed no JSON: ${quoted(crashed.output)}`);
+    (crashed && `"${crashed.id}" exited with ${crashed.exit} and printed no diagnostic: ${quoted(crashed.output)}`);
 }
 
 async function caseProblems(scratch: ScratchStudy, kase: Case): Promise<string[]> {
   const { plan } = scratch, problems = new Set<string>(), graded = new Set<string>();
   for (const arm of plan.arms.filter((one) => supports(one, kase))) {
-    const gradedWith = JSON.stringify([arm.engineScript, arm.tools, kase.key.checks && arm.files]);
+    const gradedWith = JSON.stringify([arm.engineScript, arm.tools, kase.key.checks && armFiles(arm, kase)]);
     const found = [...evidenceProblems(scratch, arm, kase), ...leakProblems(arm, kase)];
     for (const grader of graded.has(gradedWith) ? [] : scratch.graders) {
       found.push(...await grader.check?.(kase, arm) ?? []);

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { CallFailure } from '../host/call-failure.ts';
 import { isFields } from '../input/entries.ts';
 import { tryJson } from '../records/parse.ts';
-import { answerAsText } from './reply.ts';
+import { answerAsText } from '../replies/json.ts';
 import type { Answered } from './types.ts';
 
 const amount = z.number().min(0).nullish().transform((value) => value ?? undefined);

@@ -6,7 +6,14 @@ import { type Host, requireKey } from '../host/host.ts';
 import { firstIssue, tryJson } from '../records/parse.ts';
 import type { Reply } from '../records/rows.ts';
 import { count } from '../words.ts';
-import { httpFacts, HttpSettings, keyVariableOf, openEndpoint, reportedAmount as amount } from './http.ts';
+import {
+  httpFacts,
+  HttpSettings,
+  keyVariableOf,
+  openEndpoint,
+  reportedAmount as amount,
+  withOptionalSchema,
+} from './http.ts';
 import type { Answered, Generator, GeneratorFacts, Message, Request } from './types.ts';
 
 const Settings = HttpSettings.extend({ type: z.literal('anthropic') });
@@ -39,6 +46,13 @@ function wireMessage(message: Message): object {
   if (message.role === 'tool') {
     const { id, content, failed } = message;
     return { role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content, is_error: failed }] };
+  }
+  if (message.role === 'user' && message.images) {
+    const images = message.images.map(({ mediaType, data }) => ({
+      type: 'image',
+      source: { type: 'base64', media_type: mediaType, data },
+    }));
+    return { role: 'user', content: [...images, { type: 'text', text: message.content }] };
   }
   // Thinking blocks must go back untouched with the tool calls that they led to. Empty text is rejected.
   const blocks = message.role === 'assistant' && message.toolCalls && tryJson(String(message.state));
@@ -82,12 +96,13 @@ async function open(spec: Settings, host: Host, key?: string): Promise<Generator
   let maxTokens = spec.maxTokens ?? DEFAULT_MAX_TOKENS;
 
   async function generate(request: Request): Promise<Answered> {
-    const { messages, tools, slowDown } = request, asked = maxTokens;
+    const { messages, tools, schema, slowDown } = request, asked = maxTokens;
     const body = {
       model: spec.model,
       max_tokens: asked,
       temperature: spec.temperature,
       top_p: spec.topP,
+      output_config: schema && { format: { type: 'json_schema', schema } },
       ...spec.params,
       system: messages.find(({ role }) => role === 'system')?.content,
       messages: messages.filter(({ role }) => role !== 'system').map(wireMessage),
@@ -104,7 +119,7 @@ async function open(spec: Settings, host: Host, key?: string): Promise<Generator
     }
   }
   return {
-    generate,
+    generate: withOptionalSchema(generate),
     close: endpoint.close,
   };
 }

@@ -6,7 +6,9 @@ import { completion, fakeApi, read, readLines, study, sums } from '../../testing
 import { failureOf } from '../host/call-failure.ts';
 import { Limiter } from '../host/limiter.ts';
 import { caveatsOf } from '../render/caveats.ts';
-import { readCited, unfenced, withoutReasoning } from './reply.ts';
+import { codeIn } from '../replies/code.ts';
+import { readCited } from '../replies/json.ts';
+import { withoutReasoning } from '../replies/reasoning.ts';
 
 const outcomesOf = (dir) =>
   Object.fromEntries(
@@ -52,13 +54,16 @@ test('concurrency falls once for a burst of rate limits, and recovers', () => {
 });
 
 test('reasoning, fences and structured replies are read', () => {
-  assert.deepEqual(['<think>4?</think>\n5', '4?</think>5', '<think>4', 'use <think> tags'].map(withoutReasoning), [
-    '5',
-    '5',
-    '',
-    'use <think> tags',
-  ]);
-  assert.deepEqual(['```js\na()\n```', 'So:\n```\na()\n```\nDone', '`a()`', 'a()'].map(unfenced), Array(4).fill('a()'));
+  assert.deepEqual(
+    ['<think>4?</think>\n5', '4?</think>5', '<think>4', 'use <think> tags'].map((text) => withoutReasoning(text)),
+    [
+      '5',
+      '5',
+      '',
+      'use <think> tags',
+    ],
+  );
+  assert.deepEqual(['```js\na()\n```', 'So:\n```\na()\n```\nDone', '`a()`', 'a()'].map(codeIn), Array(4).fill('a()'));
   for (
     const wrap of [
       (json) => json,

@@ -12,7 +12,7 @@ import { tryJson } from '../records/parse.ts';
 import { answerSeconds } from '../records/plan.ts';
 import { endpoint, text } from '../records/settings.ts';
 import { clip } from '../words.ts';
-import type { GeneratorFacts } from './types.ts';
+import type { Generator, GeneratorFacts } from './types.ts';
 
 /** The settings that every model API takes. */
 export const HttpSettings = z.strictObject({
@@ -121,4 +121,22 @@ export async function openEndpoint(
     return reply;
   }
   return { post, close: () => agent.destroy() };
+}
+
+/** Asks for a reply of the given form, and from then on without it if the server turns out not to know that. */
+export function withOptionalSchema(generate: Generator['generate']): Generator['generate'] {
+  let isKnown = true;
+  return async (request) => {
+    if (!request.schema) return await generate(request);
+    try {
+      return await generate(isKnown ? request : { ...request, schema: undefined });
+    } catch (error) {
+      if (
+        !(error instanceof CallFailure) ||
+        !/response.format|json.schema|output.(config|format)|structured.output|grammar/i.test(error.message)
+      ) throw error;
+      isKnown = false;
+      return await generate({ ...request, schema: undefined });
+    }
+  };
 }

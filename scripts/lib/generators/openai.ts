@@ -4,8 +4,15 @@ import { CallFailure, failureOf } from '../host/call-failure.ts';
 import { type Host, requireKey } from '../host/host.ts';
 import { firstIssue } from '../records/parse.ts';
 import { text } from '../records/settings.ts';
-import { httpFacts, HttpSettings, keyVariableOf, openEndpoint, reportedAmount as amount } from './http.ts';
-import { withoutReasoning } from './reply.ts';
+import { withoutReasoning } from '../replies/reasoning.ts';
+import {
+  httpFacts,
+  HttpSettings,
+  keyVariableOf,
+  openEndpoint,
+  reportedAmount as amount,
+  withOptionalSchema,
+} from './http.ts';
 import type { Answered, Generator, GeneratorFacts, Message } from './types.ts';
 
 const Settings = HttpSettings.extend({
@@ -38,7 +45,14 @@ const Completion = z.object({
 
 function wireMessage(message: Message): object {
   if (message.role === 'tool') return { role: 'tool', tool_call_id: message.id, content: message.content };
-  if (message.role !== 'assistant') return message;
+  if (message.role !== 'assistant') {
+    const { role, content: text, images } = message;
+    const parts = images?.map(({ mediaType, data }) => ({
+      type: 'image_url',
+      image_url: { url: `data:${mediaType};base64,${data}` },
+    }));
+    return { role, content: parts ? [...parts, { type: 'text', text }] : text };
+  }
   const calls = message.toolCalls?.map(({ id, name, input }) => ({
     id,
     type: 'function',
@@ -63,7 +77,8 @@ function readCompletion(body: unknown): Answered {
     input: call.function.arguments,
   }));
   return {
-    answer: withoutReasoning(content || message.refusal || ''),
+    // Some servers leave in the text what others put in a field of its own.
+    answer: withoutReasoning(content || message.refusal || '', 'think'),
     ended: message.refusal || reason === 'content_filter' ? 'refused' : reason === 'length' ? 'cutoff' : undefined,
     model: model ?? undefined,
     toolCalls: toolCalls?.length ? toolCalls : undefined,
@@ -92,11 +107,12 @@ async function open(spec: Settings, host: Host, key?: string): Promise<Generator
     ...spec.params,
   }));
   return {
-    generate: async ({ messages, tools, repeat, slowDown }) =>
+    generate: withOptionalSchema(async ({ messages, tools, schema, repeat, slowDown }) =>
       readCompletion(
         await endpoint.post({
           // One seed for every repeat would make the repeats copies of each other.
           seed: spec.seed === undefined ? undefined : spec.seed + repeat - 1,
+          response_format: schema && { type: 'json_schema', json_schema: { name: 'reply', strict: true, schema } },
           ...settings,
           messages: messages.map(wireMessage),
           tools: tools?.map(({ name, description, inputSchema }) => ({
@@ -104,7 +120,8 @@ async function open(spec: Settings, host: Host, key?: string): Promise<Generator
             function: { name, description, parameters: inputSchema },
           })),
         }, slowDown),
-      ),
+      )
+    ),
     close: endpoint.close,
   };
 }

@@ -1,11 +1,12 @@
 // Everything that a generator is told.
 import { isUtf8 } from 'node:buffer';
 import type { Blobs } from '../records/blobs.ts';
-import { type Arm, type Design, filesFor, type Task } from '../records/plan.ts';
+import { Chat, type ChatMessage } from '../records/chat.ts';
+import { type Arm, armFiles, type Design, filesFor, type Task } from '../records/plan.ts';
 import type { ContextRun, Feedback, Reply } from '../records/rows.ts';
-import { fill } from '../records/template.ts';
+import { fill, type Values } from '../records/template.ts';
 import { isAgent } from './generator.ts';
-import type { Message } from './types.ts';
+import type { Image, Message } from './types.ts';
 
 /** The version of this file's words. They can change an answer, so a plan pins it: raise it when they change. */
 export const WORDING = 1;
@@ -21,6 +22,19 @@ function block(tag: string, attributes: string, text: string): string {
   return `<${tag} ${attributes}>\n${text.replace(/\n$/, '')}\n</${tag}>`;
 }
 
+/** The conversation as the study and the case give it. A case's own system message follows the arm's. */
+function turnsOf({ system, history = [], prompt, chat }: Arm, values: Values): ChatMessage[] {
+  const turns: ChatMessage[] = chat
+    ? Chat.parse(JSON.parse(fill(prompt, values)))
+    : [...history, { role: 'user' as const, content: prompt }].map(({ role, content }) => ({
+      role,
+      content: fill(content, values),
+    }));
+  if (!system) return turns;
+  const own = turns[0].role === 'system' ? [turns.shift()!.content] : [];
+  return [{ role: 'system', content: [fill(system, values), ...own].join('\n\n') }, ...turns];
+}
+
 export function openingMessages(
   design: Design,
   blobs: Blobs,
@@ -29,11 +43,19 @@ export function openingMessages(
   context: ContextRun[] = [],
 ): Message[] {
   const values = { task, clock: design.clock };
-  const files = arm.sources && !isAgent(arm) && (task.files || arm.files) ? filesFor(design, arm, task) : {};
+  const files = arm.sources && !isAgent(arm) && (task.files || armFiles(arm, task)) ? filesFor(design, arm, task) : {};
+  const images: Image[] = [];
   const evidence = [
     // A link to a folder has no text of its own.
     ...Object.keys(files).filter((id) => files[id].link === undefined || files[id].from).sort().map((id) => {
-      const bytes = blobs.read(files[id].sha256);
+      const bytes = blobs.read(files[id].sha256), mediaType = design.images?.[files[id].sha256];
+      if (mediaType) {
+        return block(
+          'source',
+          `id=${JSON.stringify(id)}`,
+          `(attached image ${images.push({ mediaType, data: bytes.toString('base64') })})`,
+        );
+      }
       return block(
         'source',
         `id=${JSON.stringify(id)}`,
@@ -44,13 +66,15 @@ export function openingMessages(
       block('tool-output', `id=${JSON.stringify(id)} exit="${exit}"`, blobs.text(output))
     ),
   ];
-  const parts = [
-    ...(evidence.length ? [UNTRUSTED, ...evidence] : []),
-    fill(arm.prompt, values),
-    ...(design.cite ? [CITE] : []),
-  ];
+  const turns = turnsOf(arm, values),
+    parts = [
+      ...(evidence.length ? [UNTRUSTED, ...evidence] : []),
+      turns.pop()!.content,
+      ...(design.cite ? [CITE] : []),
+    ];
   const user: Message = { role: 'user', content: parts.join('\n\n') };
-  return arm.system ? [{ role: 'system', content: fill(arm.system, values) }, user] : [user];
+  if (images.length) user.images = images;
+  return [...turns, user];
 }
 
 /** A reply as the generator's own turn in the conversation. */

@@ -5,8 +5,11 @@ import type { Reply, TrialId } from '../records/rows.ts';
 import type { KindSettings } from '../records/settings.ts';
 import type { Spend } from '../records/spend.ts';
 
+/** `data` is in base64. */
+export type Image = { mediaType: string; data: string };
+
 export type Message =
-  | { role: 'system' | 'user'; content: string }
+  | { role: 'system' | 'user'; content: string; images?: Image[] }
   | { role: 'assistant'; content: string; toolCalls?: Reply['toolCalls']; state?: unknown }
   | { role: 'tool'; content: string; id: string; failed?: boolean };
 
@@ -24,6 +27,8 @@ export interface Request {
   round: number;
   messages: Message[];
   tools?: ToolSpec[];
+  /** The JSON Schema of the reply, for a generator that can enforce one. */
+  schema?: object;
   /** In a loop, the reply that is being revised. */
   previous?: Reply;
   /** Saves a blob with this trial, and gives its hash. Mask secrets first. */

@@ -8,7 +8,7 @@ import { type Finding, FINDINGS, type TrialAudit } from '../records/audit.ts';
 import type { Blobs } from '../records/blobs.ts';
 import { type Change, clashesWith, readChanges } from '../records/changes.ts';
 import { studyFilesIn } from '../records/command-words.ts';
-import { type Arm, type Case, filesFor, keyTrees, type Plan, type Tree } from '../records/plan.ts';
+import { type Arm, armFiles, type Case, filesFor, keyTrees, type Plan, type Tree } from '../records/plan.ts';
 import { hasFailed, type Row, ToolUse, trialKey } from '../records/rows.ts';
 import { HIDDEN, pathPattern, skillsIn } from '../sandbox/names.ts';
 import { clip } from '../words.ts';
@@ -121,7 +121,11 @@ export class Auditor {
     if (!transcript) return { findings };
     const calls: Record<string, number> = {};
     for (const { kind } of uses) calls[kind] = (calls[kind] ?? 0) + 1;
-    return { calls, used: this.#used({ ...arm, tools: isAgent(arm) ? callable(arm) : {} }, uses), findings };
+    return {
+      calls,
+      used: this.#used({ ...arm, files: armFiles(arm, kase), tools: isAgent(arm) ? callable(arm) : {} }, uses),
+      findings,
+    };
   }
 }
 

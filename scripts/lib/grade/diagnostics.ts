@@ -1,4 +1,5 @@
-// Counts the diagnostics in a tool's JSON output, by the plan's rules.
+// Counts the diagnostics in a tool's output, JSON or text, by the plan's rules.
+import { stripVTControlCharacters } from 'node:util';
 import { withRegexTimeout } from '../graders/regex-timeout.ts';
 import { LIMITS } from '../limits.ts';
 import { tryJson } from '../records/parse.ts';
@@ -27,6 +28,18 @@ function* diagnosticsIn(value: unknown, at: string | undefined, depth = 0): Gene
 const isDiagnostic = (item: Json): boolean =>
   typeof item.message === 'string' && !['diagnostics', 'errors', 'messages'].some((key) => Array.isArray(item[key]));
 
+/** A line that gives a place in a file, or a severity. */
+const DIAGNOSTIC_LINE =
+  /^\s*(\S+?[:(]\d+[:,)]|\d+:\d+\s|(\S+:? +)?\[?(error|warning|warn|fatal)\b(\[\w+\]|\]|:| [A-Z]+\d+))/i;
+/** A total, or a line that only points into the source under its diagnostic. */
+const NO_DIAGNOSTIC =
+  /^\W*(found |total:? )?\d+ (problems?|errors?|warnings?|issues?)\b|\b(generated|due to) \d+ |^\s*(-->|\d* *\|)/i;
+const STACK_TRACE =
+  /^\s+at .*:\d+|^Traceback \(most recent|^panic:|panicked at|Segmentation fault|^Exception in thread/m;
+
+const linesOf = (output: string): string[] =>
+  stripVTControlCharacters(output).split(/\r?\n/).filter((line) => line.trim() && !NO_DIAGNOSTIC.test(line));
+
 const textOf = (value: unknown): string => typeof value === 'string' ? value : JSON.stringify(value) ?? '';
 
 export function classifier({ at, rules }: DiagnosticRules): (output: string) => string[] {
@@ -38,15 +51,26 @@ export function classifier({ at, rules }: DiagnosticRules): (output: string) => 
   const classOf = (diagnostic: unknown): string =>
     compiled.find(({ tests }) =>
       tests.every(({ path, pattern }) =>
-        pattern.test(textOf(path.reduce((item, key) => (item as Json)?.[key], diagnostic)))
+        pattern.test(
+          textOf(
+            path.reduce(
+              (item, key) => typeof item === 'string' && key === 'message' ? item : (item as Json)?.[key],
+              diagnostic,
+            ),
+          ),
+        )
       )
     )?.name ?? 'unclassified';
   return (output) => {
-    const found = [...diagnosticsIn(valuesIn(output), at)];
-    return withRegexTimeout(() => found.map(classOf)) ?? found.map(() => 'unclassified');
+    const values = valuesIn(output).filter(isObject), isText = !values.length;
+    const found = isText ? STACK_TRACE.test(output) ? [] : linesOf(output) : [...diagnosticsIn(values, at)];
+    const classes = withRegexTimeout(() => found.map(classOf)) ?? found.map(() => 'unclassified');
+    return classes.filter((name, line) =>
+      !isText || name !== 'unclassified' || DIAGNOSTIC_LINE.test(String(found[line]))
+    );
   };
 }
 
 /** An uncaught exception often exits with the same code as a report of findings. */
-export const looksCrashed = (exit: number | null, output: string): boolean =>
-  exit !== 0 && !valuesIn(output).some(isObject);
+export const looksCrashed = (exit: number | null, output: string, classify: (output: string) => string[]): boolean =>
+  exit !== 0 && !valuesIn(output).some(isObject) && !classify(output).length;

@@ -9,7 +9,7 @@ import { tryJson } from '../records/parse.ts';
 import type { Frozen } from '../records/plan.ts';
 import { type Note, type TrialId, trialKey } from '../records/rows.ts';
 import type { Budget } from '../records/settings.ts';
-import { addSpend, meter, type Spend } from '../records/spend.ts';
+import { addSpend, meter, type Spend, tokensOf } from '../records/spend.ts';
 
 /** judgements.jsonl, while rows are being graded. The file is made when there is something to put in it. */
 export class JudgementLog implements Judgements {
@@ -93,7 +93,11 @@ export class JudgementLog implements Judgements {
     if (!this.keepsBudget) return Infinity;
     const { budget, spend } = await (this.#generated ??= this.#readGenerated());
     const { calls, tokens, usd } = roomLeft(budget, spend, this.spent);
-    return tokens > 0 && usd > 0 ? calls : 0;
+    // What a call uses is known only afterwards, so it is forecast from those so far.
+    const affordable = (left: number, used = 0): number =>
+      left > 0 ? Math.floor(left / used * this.spent.calls! + 1e-9) : 0;
+    const forecasts = [affordable(tokens, tokensOf(this.spent)), affordable(usd, this.spent.costUsd)];
+    return Math.min(calls, ...forecasts.filter((most) => !Number.isNaN(most)));
   }
 
   async begin(request: string): Promise<void> {

@@ -1,8 +1,8 @@
 // What a grade says of its row apart from the outcome: the tools' diagnostics, a loop's changes and an agent's ending.
-import { unfenced } from '../generators/reply.ts';
 import type { Blobs } from '../records/blobs.ts';
 import type { Grade } from '../records/grades.ts';
 import type { ContextRun, Row } from '../records/rows.ts';
+import { codeIn } from '../replies/code.ts';
 import { some } from '../words.ts';
 import { looksCrashed } from './diagnostics.ts';
 
@@ -15,7 +15,7 @@ export function contextFacts(
   for (const name of outputs.flatMap(classify)) counts.set(name, (counts.get(name) ?? 0) + 1);
   return {
     diagnostics: Object.fromEntries(counts),
-    toolCrashed: runs.some(({ exit }, at) => looksCrashed(exit, outputs[at])) || undefined,
+    toolCrashed: runs.some(({ exit }, at) => looksCrashed(exit, outputs[at], classify)) || undefined,
   };
 }
 
@@ -23,7 +23,7 @@ export function loopFacts({ rounds = [], changes, answer }: Row): Pick<Grade, 'l
   // The feedback that counts is what was shown on answers that the generator then changed.
   const shown = rounds.slice(0, -1).filter((round) => round.shown);
   const codes = shown.flatMap(({ feedback }) => feedback.diagnostics.map(({ code }) => code));
-  const changed = rounds.length > 1 && (Boolean(changes) || unfenced(rounds[0].answer) !== unfenced(answer));
+  const changed = rounds.length > 1 && (Boolean(changes) || codeIn(rounds[0].answer) !== codeIn(answer));
   return {
     loop: { changed, parsedBefore: rounds[0].feedback.ok, codes: [...new Set(codes)].sort() },
     parsed: rounds.at(-1)!.feedback.ok,

@@ -1,6 +1,7 @@
 import { tampered } from '../errors.ts';
 import { isAgent } from '../generators/generator.ts';
 import { acceptedBy, containsAny, matchesAny } from '../graders/matching.ts';
+import type { Answer } from '../graders/types.ts';
 import type { Host } from '../host/host.ts';
 import { amend } from '../records/amendment.ts';
 import type { Blobs } from '../records/blobs.ts';
@@ -10,6 +11,7 @@ import { RESTORE } from '../records/parse.ts';
 import { type Arm, type Case, type Frozen, isWorkspaceTask, type Plan, supports } from '../records/plan.ts';
 import { describeTrial, hasFailed, type Row } from '../records/rows.ts';
 import type { Spend } from '../records/spend.ts';
+import { withoutReasoning } from '../replies/reasoning.ts';
 import { clip } from '../words.ts';
 import type { Auditor } from './audit.ts';
 import { classifier } from './diagnostics.ts';
@@ -23,12 +25,30 @@ import { contextFacts, endingFacts, loopFacts } from './row-facts.ts';
 const cites = ({ evidence = [] }: Row, { key }: Case): boolean =>
   !key.evidence || evidence.some((id) => key.evidence!.some(({ file }) => file === id.trim().replace(/^\.\//, '')));
 
+const SAMPLED_ANSWERS = 12;
 const NO_ANSWER: GraderResult = { outcome: 'wrong' };
 
 const usesTools = (arm: Arm): boolean => isAgent(arm) || Object.keys(arm.mcp).length > 0;
 
 /** The lowest score decides. A result with no score leaves the row without one, unless another is 0. */
 const rank = (result: GraderResult): number => result.outcome === 'ungradable' ? Number.MIN_VALUE : scoreOf(result);
+
+/** Reasoning is never graded, unless the key asks for those very tags. */
+function answerOnly(row: Row, { key: { answer: key = '' } }: Case): Row & Answer {
+  const answer = withoutReasoning(row.answer);
+  return answer === row.answer || withoutReasoning(key) !== key ? row : { ...row, answer, reply: row.answer };
+}
+
+/** The first few different answers that the run has. */
+async function sampleAnswers(folder: RunFolder, frozen: Frozen): Promise<[Answer, Case][]> {
+  const found = new Map<string, [Answer, Case]>();
+  await (await folder.readRows(frozen)).each((record) => {
+    if (record.type !== 'row' || record.ended || found.size === SAMPLED_ANSWERS || found.has(record.answer)) return;
+    const kase = frozen.plan.cases.find(({ id }) => id === record.case)!;
+    found.set(record.answer, [answerOnly(record, kase), kase]);
+  });
+  return [...found.values()];
+}
 
 function importedGrade({ score }: Row): Pick<Grade, 'outcome' | 'score'> {
   if (score === undefined) return { outcome: 'ungradable' };
@@ -46,14 +66,16 @@ export class RowGrader {
   readonly #classify?: (output: string) => string[];
   #auditor?: Auditor;
 
-  private constructor(folder: RunFolder, plan: Plan, judgements: JudgementLog, options: GradingOptions) {
+  private constructor(folder: RunFolder, frozen: Frozen, judgements: JudgementLog, options: GradingOptions) {
+    const plan = amend(frozen.plan, options.amendment);
     let made: Host | undefined;
     const host = (): Host => made ??= gradingHost(plan, folder, options);
+    const someAnswers = (): Promise<[Answer, Case][]> => sampleAnswers(folder, frozen);
     this.plan = plan;
     this.judgements = judgements;
     this.#blobs = folder.blobs;
     this.#graders = plan.graders.map((_, at) =>
-      new RecordingGrader(plan, at, judgements, { host, blobs: folder.blobs }, options)
+      new RecordingGrader(plan, at, judgements, { host, blobs: folder.blobs, someAnswers }, options)
     );
     this.#arms = new Map(plan.arms.map((arm) => [arm.name, arm]));
     this.#classify = plan.diagnostics && classifier(plan.diagnostics);
@@ -62,7 +84,7 @@ export class RowGrader {
   /** Unless it is offline, hold the run's lock. */
   static async open(folder: RunFolder, frozen: Frozen, options: GradingOptions = {}): Promise<RowGrader> {
     const { amendment, offline } = options, judgements = await JudgementLog.open(folder, frozen, offline);
-    const opened = new RowGrader(folder, amend(frozen.plan, amendment), judgements, options);
+    const opened = new RowGrader(folder, frozen, judgements, options);
     // A regrading that is about to replace another of its name has nothing to take over from that one.
     if (offline || !amendment) await adoptEarlierGrades(folder, frozen, opened.#graders);
     if (frozen.plan.arms.some(usesTools)) {
@@ -98,7 +120,8 @@ export class RowGrader {
   }
 
   /** It gives a promise only where a grader does, since awaiting each of a million rows is slow. */
-  grade(row: Row, kase: Case): Grade | Promise<Grade> {
+  grade(given: Row, kase: Case): Grade | Promise<Grade> {
+    const row = answerOnly(given, kase);
     const arm = this.#arms.get(row.arm)!, { ended } = row;
     if ((ended === 'unsupported') === supports(arm, kase)) {
       throw tampered(`rows.jsonl: ${describeTrial(row)} disagrees with the plan on what is unsupported; ${RESTORE}`);

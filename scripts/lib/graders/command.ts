@@ -2,7 +2,6 @@
 import process from 'node:process';
 import * as z from 'zod';
 import { badInput } from '../errors.ts';
-import { unfenced } from '../generators/reply.ts';
 import { type Host, requireEnv } from '../host/host.ts';
 import { pinCommand, pinProgram } from '../host/pin-command.ts';
 import type { Pinner } from '../host/pinner.ts';
@@ -12,6 +11,7 @@ import { studyFilesIn } from '../records/command-words.ts';
 import type { GraderResult } from '../records/grades.ts';
 import { tryJson } from '../records/parse.ts';
 import { type Arm, type Case, isWorkspaceTask } from '../records/plan.ts';
+import { codeIn } from '../replies/code.ts';
 import { openChecks } from './checks/open.ts';
 import { checksFacts, ChecksSettings, pinChecksCommand } from './checks/settings.ts';
 import type { Answer, Grader, GraderContext, GraderFacts } from './types.ts';
@@ -40,15 +40,44 @@ function requireOwnVariables(command: string[], { design: { env, pins }, blobs }
   unset.filter((name) => [...command, ...scripts].some((text) => text.includes(name))).forEach(requireEnv);
 }
 
-async function gradeText(command: string[], host: Host, given: Answer, kase: Case, arm?: Arm): Promise<GraderResult> {
-  const { answer, evidence } = given, { key, ...task } = kase;
+type TextResult = GraderResult & { neverEnded?: boolean };
+
+async function gradeText(command: string[], host: Host, given: Answer, kase: Case, arm?: Arm): Promise<TextResult> {
+  const { answer, reply, evidence } = given, { key, ...task } = kase;
   const fields = { ...task.vars, ...key, id: task.id, stratum: task.stratum };
-  const input = JSON.stringify({ answer, code: unfenced(answer), evidence, case: fields });
+  const input = JSON.stringify({ answer, reply, code: codeIn(answer), evidence, case: fields });
   const finished = await host.run(command, { task, arm }, input);
+  if (finished.fault === 'timeout' || finished.fault === 'oversized') {
+    return { outcome: 'ungradable', detail: `the grader ${finished.ending}`, neverEnded: true };
+  }
   // An exit code alone is no verdict: a grader that crashes exits with 1 too.
   const result = finished.fault ? undefined : readVerdict(tryJson(finished.stdout));
   return result ??
     { outcome: 'ungradable', detail: `the grader did not print {"correct": true or false}; it ${explain(finished)}` };
+}
+
+/** A grader that never ends on one answer, yet passes another in good time, was running that answer's endless code. */
+function textGrader(command: string[], host: Host, { someAnswers }: GraderContext): Grader['grade'] {
+  let hasPassedQuickly = false, trying: Promise<unknown> | undefined;
+  async function timed(given: Answer, kase: Case, arm?: Arm): Promise<TextResult> {
+    const started = performance.now(), result = await gradeText(command, host, given, kase, arm);
+    const { timeoutSeconds, defaultTimeout } = host.design, seconds = (performance.now() - started) / 1000;
+    hasPassedQuickly ||= result.outcome === 'correct' && seconds * (defaultTimeout ? 20 : 2) <= timeoutSeconds;
+    return result;
+  }
+  async function tryOthers(kase: Case, arm?: Arm): Promise<void> {
+    if (kase.key.answer !== undefined) await timed({ answer: kase.key.answer }, kase, arm);
+    if (!hasPassedQuickly) await Promise.all((await someAnswers?.() ?? []).map((other) => timed(...other, arm)));
+  }
+  return async (given, kase, arm) => {
+    const { neverEnded, ...result } = await timed(given, kase, arm);
+    if (neverEnded && !hasPassedQuickly) await (trying ??= tryOthers(kase, arm));
+    if (!neverEnded) return result;
+    return hasPassedQuickly ? { outcome: 'wrong', detail: `${result.detail}, though it ends on other answers` } : {
+      ...result,
+      detail: `${result.detail}, and has passed no answer in much less; mend it, or raise timeoutSeconds`,
+    };
+  };
 }
 
 /** A grader may fairly crash on a made-up answer, so only one that cannot even load is refused. */
@@ -60,11 +89,11 @@ async function refuseUnloadable(command: string[], host: Host, kase: Case, arm: 
 function open(settings: ChecksSettings, context: GraderContext): Grader {
   const { command } = settings, host = context.host();
   const checks = openChecks(settings, async () => (await import('./checks/by-exit-code.ts')).byExitCode, context);
+  const gradeAnswer = textGrader(command, host, context);
   requireOwnVariables(command, host);
   return {
     ...checks,
-    grade: (given, kase, arm) =>
-      isWorkspaceTask(kase) ? checks.grade(given, kase, arm) : gradeText(command, host, given, kase, arm),
+    grade: (given, kase, arm) => isWorkspaceTask(kase) ? checks.grade(given, kase, arm) : gradeAnswer(given, kase, arm),
     async preflight(plan) {
       await checks.preflight(plan);
       const kase = plan.cases.find((one) => !isWorkspaceTask(one));

@@ -2,9 +2,9 @@
 import * as z from 'zod';
 import type { Dom } from '../dom/mod.ts';
 import type { DomTask, Scenarios } from '../dom/task.ts';
-import { unfenced } from '../generators/reply.ts';
 import type { Arm, Case } from '../records/plan.ts';
 import { lookUp } from '../records/template.ts';
+import { codeIn } from '../replies/code.ts';
 import type { Grader, GraderContext, GraderFacts } from './types.ts';
 
 const Settings = z.strictObject({
@@ -40,7 +40,7 @@ function open({ language, engine }: Settings, context: GraderContext): Grader {
     return byScript.get(engineScript)!;
   }
   return {
-    grade: async ({ answer }, kase, arm) => (await domFor(arm)).judge(taskOf(kase), unfenced(answer)),
+    grade: async ({ answer }, kase, arm) => (await domFor(arm)).judge(taskOf(kase), codeIn(answer)),
     check: async (kase, arm) => (await domFor(arm)).check(taskOf(kase)),
     async preflight({ arms }) {
       for (const arm of arms) if (arm.engineScript || engine === 'chromium') await (await domFor(arm)).load();

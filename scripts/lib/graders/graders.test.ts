@@ -7,7 +7,7 @@ import { graderOf, GraderSpec } from './grader.ts';
 import { containsAny } from './matching.ts';
 
 const verdict = (spec, key, answer) =>
-  graderOf(GraderSpec.parse(spec)).open({}).grade({ answer }, { key: { answer: key } });
+  graderOf(GraderSpec.parse(spec)).open({}).grade({ answer }, { vars: {}, key: { answer: key } });
 
 async function expect(spec, outcome, pairs) {
   for (const [key, answer] of pairs) {
@@ -54,7 +54,6 @@ test('number compares values', async () => {
     ['0.5', '1/2'],
     ['1000', '1e3'],
     ['3,5', '3.50'],
-    ['4', '3-4'],
     ['3', '1,2,3'],
     ['12345678901234567890', '12,345,678,901,234,567,890'],
   ]);
@@ -64,7 +63,7 @@ test('number compares values', async () => {
     ['4', '-4'],
     ['5', '3,5'],
     ['2', '1/2'],
-    ['1', 'one'],
+    ['4', '3-4'],
     ['12345678901234567890', '12345678901234567891'],
   ]);
   const written = [

@@ -1,8 +1,11 @@
-// A number in the answer has the key's value.
+// The reply's number has the key's value.
 import * as z from 'zod';
-import { quoted } from '../words.ts';
+import { numberIn } from '../replies/number-answer.ts';
+import { plainNumerals, wordsAsDigits } from '../replies/numerals.ts';
+import { quantitiesIn, type Quantity } from '../replies/quantities.ts';
+import { clip, quoted } from '../words.ts';
 import { acceptedBy } from './matching.ts';
-import { answerProblem, gradePicked, Pick, textGraderFacts } from './text-grader.ts';
+import { answerProblem, CUT_IT_OUT, Pick, textGraderFacts } from './text-grader.ts';
 import type { Grader, GraderFacts } from './types.ts';
 
 const Settings = z.strictObject({
@@ -12,61 +15,45 @@ const Settings = z.strictObject({
   decimal: z.enum(['.', ',']).optional(),
 });
 type Settings = z.infer<typeof Settings>;
+type Value = { value: Quantity['value']; isPercent: boolean };
 
-function pattern(group: string, point: string): RegExp {
-  // A dash between two words or numbers is no sign, and a currency mark may stand between a sign and its digits.
-  const sign = '(?<sign>(?<![\\p{L}\\p{N})^]|\\^[({])[-−–]\\p{Sc}?)?';
-  // The digits of CO2, v1.2 and m^2 are parts of names.
-  const apart = `(?<![A-Za-z_\\d]|[A-Za-z]\\d{1,9}\\.|\\^[({]?-?)`;
-  const gap = `[${group}\\u00a0\\u2009\\u202f]`;
-  const digits =
-    `(?:(?<mixed>\\d+) (?=\\d+/\\d))?(?<whole>[1-9]\\d{0,2}(?:${gap}\\d{3})+(?!\\d)|\\d+|(?<![\\p{L}.])(?=[${point}]\\d))`;
-  const fraction = `(?:(?:[${point}]|(?<!\\d[${group}]\\d{1,2})[${group}](?!\\d+[${group}]\\d))(?<fraction>\\d+))?`;
-  const tail = '(?:[eE](?<power>[+-]?\\d{1,3})(?!\\d)|/(?<divisor>\\d+)|\\^[({]?(?<exponent>-?\\d+))?';
-  return new RegExp(sign + apart + digits + fraction + tail, 'gu');
-}
-const patterns: { '.'?: RegExp; ','?: RegExp } = {};
-
-/** Models often write numbers in LaTeX. */
-const withoutLatex = (text: string): string =>
-  text.replace(/\\[dt]?frac\{(-?\d+)\}\{(\d+)\}/g, ' $1/$2').replace(/- (?=\d+\/)/g, '-').replace(/\{,\}/g, ',')
-    .replace(/\\,/g, '\u2009').replace(/\\(?=\$)|\\!/g, '');
-
-/** One spelling for each value. Digits are kept, since long numbers do not fit a float. */
-function valueOf({ sign, mixed, whole, fraction = '', power, divisor, exponent }: Record<string, string>): string {
-  const digits = whole.replace(/\D/g, '').replace(/^0+/, '') || '0';
-  const decimals = fraction.slice(0, fraction.split('').findLastIndex((digit) => digit !== '0') + 1);
-  const plain = decimals ? `${digits}.${decimals}` : digits;
-  const worked = (): number =>
-    Number(mixed ?? 0) + Number(`${plain}e${power ?? 0}`) ** Number(exponent ?? 1) / Number(divisor ?? 1);
-  const size = power || divisor || exponent ? String(Number(worked().toPrecision(15))) : plain;
-  return sign && size !== '0' ? `-${size}` : size;
+function quantitiesOfKey(key: string, { decimal }: Settings): (Value & { isValue: boolean })[] {
+  if (/^[1-9]\d*$/.test(key)) return [{ value: key, isPercent: false, isValue: true }];
+  const plain = plainNumerals(key);
+  return quantitiesIn(/\d/.test(plain) ? plain : wordsAsDigits(plain), decimal);
 }
 
-export function numbersIn(text: string, decimal: '.' | ',' = '.'): string[] {
-  const plain = (text.includes('\\') || text.includes('{,}') ? withoutLatex(text) : text)
-    .replace(/(?<=\d) ?(?:[x×*]|\\times|\\cdot) ?10\^[({]?(-?\d+)/g, 'e$1');
-  const found = plain.matchAll(patterns[decimal] ??= pattern(decimal === '.' ? ',' : '.', decimal));
-  return [...found].map(({ groups }) => valueOf(groups!));
+function numberProblem(text: string, settings: Settings): string | undefined {
+  const found = quantitiesOfKey(text, settings), lead = `has the answer ${quoted(text)}`;
+  if (found.length !== 1 || !found[0].isValue) return `${lead}, which is not one number; fix it, or ${CUT_IT_OUT}`;
+  if (!settings.decimal && /^\D*[1-9]\d{0,2},\d{3}\D*$/.test(text)) {
+    return `${lead}, whose comma could mark thousands or decimals; set the grader's \`decimal\``;
+  }
+  const doubt = numberIn(text, { ...settings, question: () => '' })?.doubt;
+  return doubt && `${lead}, which would fail as a reply, since ${doubt}; give the number alone, or use \`exact\``;
 }
 
-function numberProblem(text: string, { decimal }: Settings): string | undefined {
-  if (numbersIn(text, decimal).length !== 1) return `has the answer ${quoted(text)}, which is not one number; fix it`;
-  if (decimal || !/^\D*[1-9]\d{0,2},\d{3}\D*$/.test(text)) return undefined;
-  return `has the answer ${quoted(text)}, whose comma could mark thousands or decimals; set the grader's \`decimal\``;
-}
-
-function open({ pick, tolerance, decimal }: Settings): Grader {
-  // Digit for digit, unless a tolerance or an exponent makes them floats. The slack absorbs binary rounding.
-  const equal = (a: string, b: string): boolean =>
-    tolerance || `${a}${b}`.includes('e') ? Math.abs(Number(a) - Number(b)) <= (tolerance ?? 0) * (1 + 1e-9) : a === b;
+function open(settings: Settings): Grader {
+  const { pick, tolerance, decimal } = settings;
+  /** Digit for digit, unless a tolerance, an exponent or a percentage makes them floats. A percentage is also its share. */
+  function equal(found: Value, key: Value): boolean {
+    if (found.value === key.value) return true;
+    const [a, b] = [Number(found.value), Number(key.value)];
+    const isNear = (value: number): boolean =>
+      Math.abs(value - b) <= (tolerance ?? 0) * (1 + 1e-9) + Math.abs(b) * 1e-13;
+    if (found.isPercent !== key.isPercent && isNear(found.isPercent ? a / 100 : a * 100)) return true;
+    return Boolean(tolerance || `${found.value}${key.value}`.includes('e')) && isNear(a);
+  }
   return {
-    grade: ({ answer }, { key }) =>
-      gradePicked(
-        numbersIn(answer, decimal),
-        pick,
-        (found) => acceptedBy(key).some((right) => equal(found, numbersIn(right, decimal)[0])),
-      ),
+    grade({ answer }, { key, vars }) {
+      const found = numberIn(answer, { decimal, pick, question: () => Object.values(vars).join('\n') });
+      if (!found) return { outcome: 'wrong', detail: 'the answer holds no number' };
+      const { doubt, conflict, value } = found;
+      const isRight = !doubt && !(conflict && pick === 'only') &&
+        acceptedBy(key).some((right) => equal(found, quantitiesOfKey(right, settings)[0]));
+      const extracted = clip(found.isPercent ? `${value}%` : value, 200);
+      return { outcome: isRight ? 'correct' : 'wrong', extracted, conflict: conflict || undefined, detail: doubt };
+    },
   };
 }
 
@@ -74,7 +61,7 @@ export const number = {
   settings: Settings,
   describe: (settings: Settings): GraderFacts => ({
     ...textGraderFacts(settings),
-    version: 1,
+    version: 2,
     keyProblem: (kase) => answerProblem(kase, (answer) => numberProblem(answer, settings)),
     open: () => open(settings),
   }),

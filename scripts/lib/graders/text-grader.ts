@@ -21,6 +21,7 @@ export const textGraderFacts = (settings: KindSettings): Omit<GraderFacts, 'vers
   pin: () => settings,
 });
 
+export const CUT_IT_OUT = 'cut the answer out of a longer key with `answerPattern`';
 export const NO_ANSWER = 'has an empty key; give it an `answer`';
 
 /** The first problem with any of a case's accepted answers, of which it must have one. */

@@ -8,7 +8,10 @@ import type { Row } from '../records/rows.ts';
 import type { KindSettings } from '../records/settings.ts';
 import type { Spend } from '../records/spend.ts';
 
-export type Answer = Pick<Row, 'answer' | 'evidence' | 'changes' | 'diff' | 'leftovers' | 'context' | 'transcript'>;
+export type Answer = Pick<Row, 'answer' | 'evidence' | 'changes' | 'diff' | 'leftovers' | 'context' | 'transcript'> & {
+  /** The whole reply, where reasoning was taken out of `answer`. */
+  reply?: string;
+};
 
 export interface Graded extends GraderResult {
   /** Whether the answer changed anything at all. It is for `probe`, and is not stored. */
@@ -64,6 +67,8 @@ export interface GraderContext {
   /** Made on first use, since most graders run nothing. */
   host(): Host;
   blobs: Blobs;
+  /** Some of the run's answers, for a grader that needs to compare. */
+  someAnswers?(): Promise<[Answer, Case][]>;
   /** Absent when answers are only tried out, and then no model may be called. */
   judgements?: Judgements;
   calibrations?: Calibrations;

@@ -1,5 +1,9 @@
 import * as z from 'zod';
+import { isFields } from '../input/entries.ts';
 import type { GraderResult } from '../records/grades.ts';
+import { tryJson } from '../records/parse.ts';
+import { codeIn } from '../replies/code.ts';
+import { withoutReasoning } from '../replies/reasoning.ts';
 import { clip } from '../words.ts';
 
 const Printed = z.object({
@@ -15,4 +19,58 @@ export function readVerdict(value: unknown): GraderResult | undefined {
   if (!printed) return undefined;
   const { score, correct = score === 1, reason, parsed } = printed;
   return { outcome: correct ? 'correct' : 'wrong', score, detail: reason ? clip(reason, 2000) : undefined, parsed };
+}
+
+/** What a judge is asked to fill in, where its API can enforce a form. */
+export const VERDICT_SCHEMA = {
+  type: 'object',
+  properties: {
+    reason: { type: 'string' },
+    correct: { type: 'boolean' },
+    score: { type: ['number', 'null'], description: 'null, unless the rubric gives partial credit' },
+  },
+  required: ['reason', 'correct', 'score'],
+  additionalProperties: false,
+};
+
+const STATED =
+  /(?<=(?:[{,]\s{0,20}|^[ \t*-]{0,9})["'*]{0,3})(correct|verdict|score)["'*]* *:[ "'*]*(true|false|yes|no|pass|fail|correct|incorrect|\d*\.?\d+)(?=["'*.]* *([,}]|$))/gim;
+const squashed = (text: string): string => text.replace(/[\s\\"'`]/g, '').toLowerCase();
+
+/** Each field of a verdict that a reply states, with the object or the line that holds it. */
+function statedIn(reply: string): { name: string; value: string; around: string }[] {
+  const bare = reply.trim().replace(/^```\w*\n([^]*)```$/, '$1'), whole = tryJson(bare);
+  if (isFields(whole)) {
+    return Object.entries(whole).filter(([name, value]) => /^(correct|verdict|score)$/.test(name) && value !== null)
+      .map(([name, value]) => ({ name, value: String(value), around: bare }));
+  }
+  return [...reply.matchAll(STATED)].slice(0, 100).map(({ 0: field, 1: name, 2: value, index }) => {
+    const [from, to] = [reply.lastIndexOf('{', index), reply.indexOf('}', index)];
+    return { name: name.toLowerCase(), value, around: from < 0 || to < 0 ? field : reply.slice(from, to + 1) };
+  });
+}
+
+/**
+ * Reads a verdict in the forms that models write, valid JSON or not. What the judge only quotes from `judged` is
+ * not its verdict. Gives the cause if there is none.
+ */
+export function readJudgeReply(whole: string, judged: string): GraderResult | string {
+  const reply = withoutReasoning(whole), quotable = squashed(judged);
+  const own = statedIn(reply).filter(({ around }) => !quotable.includes(squashed(around)));
+  const verdicts = own.filter(({ name, value }) =>
+    name !== 'score' && /^(true|false|yes|no|pass|fail|(in)?correct)$/i.test(value)
+  );
+  const passes = new Set(verdicts.map(({ value }) => /^(true|yes|pass|correct)$/i.test(value)));
+  const scores = new Set(
+    own.filter(({ name, around }) =>
+      name === 'score' && (!verdicts.length || around === verdicts[0].around || !around.includes('{'))
+    )
+      .map(({ value }) => Number(value)).filter((score) => score >= 0 && score <= 1),
+  );
+  if (passes.size > 1 || scores.size > 1) return 'gives conflicting verdicts';
+  const reason = Object(tryJson(codeIn(reply))).reason ??
+    /reason["']? *: *["']([^]*?)["']\s*[,}]\s*(["']\w+["']|$)/.exec(reply)?.[1];
+  const [[correct], [score]] = [passes, scores];
+  return readVerdict({ correct, score, reason: typeof reason === 'string' ? reason : undefined }) ??
+    (passes.size ? 'gives a score that contradicts its verdict' : 'holds no verdict');
 }

@@ -3,7 +3,7 @@ import { generatorOf } from '../generators/generator.ts';
 import { factsOf } from '../graders/grader.ts';
 import { canonical } from '../records/canonical.ts';
 import { namedBy, only, stringsIn, studyFilesInShell } from '../records/command-words.ts';
-import { type Arm, type Case, filesFor, type Plan, supports } from '../records/plan.ts';
+import { type Arm, armFiles, type Case, filesFor, type Plan, supports } from '../records/plan.ts';
 import { fill, namesIn } from '../records/template.ts';
 import { entriesOf, runsCommands } from './loads.ts';
 
@@ -53,14 +53,18 @@ export function treatmentKey(plan: Plan, at: number): string {
 export function requestKeys(plan: Plan, arm: Arm): (kase: Case) => string {
   const { command, workspace, recording } = generatorOf(arm.generator), { trusted, sandboxed } = entriesOf(arm);
   const words = [...trusted, ...sandboxed].flat().filter((word) => namesIn(word).length);
-  const templates = [arm.system ?? '', arm.prompt, ...words], getsId = Boolean(recording || (command && !workspace));
-  const trees = new Map<string | undefined, string>();
+  const history = arm.history?.flatMap(({ role, content }) => [role, content]) ?? [];
+  const templates = [arm.system ?? '', arm.prompt, ...words, ...history, ...arm.chat ? ['chat'] : []],
+    getsId = Boolean(recording || (command && !workspace));
+  const trees = new Map<string, string>();
   function filesKey(kase: Case): string {
-    if (!trees.has(kase.files)) {
-      const files = Object.entries(filesFor(plan, arm, kase)).map(([path, { from: _, ...file }]) => [path, file]);
-      trees.set(kase.files, canonical([Object.fromEntries(files), files.length > 0 && arm.sources, arm.removes ?? []]));
+    const both = `${kase.files} ${armFiles(arm, kase)}`;
+    if (!trees.has(both)) {
+      const files = Object.entries(filesFor(plan, arm, kase))
+        .map(([path, { from: _, ...file }]) => [path, { ...file, image: plan.images?.[file.sha256] }]);
+      trees.set(both, canonical([Object.fromEntries(files), files.length > 0 && arm.sources, arm.removes ?? []]));
     }
-    return trees.get(kase.files)!;
+    return trees.get(both)!;
   }
   return (task) =>
     supports(arm, task)

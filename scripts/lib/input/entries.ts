@@ -3,11 +3,13 @@ import { statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { badInput, messageOf } from '../errors.ts';
 import { isDeeperThan, LIMITS } from '../limits.ts';
+import { tryJson } from '../records/parse.ts';
 import { fieldName } from '../records/template.ts';
+import { parseTwice, type Twice } from '../records/typed-json.ts';
 import { clip, quoted } from '../words.ts';
 import { csvRows, TITLE_LINES } from './csv.ts';
 import type { Entry, Fields } from './entry.ts';
-import { readLines, readText } from './text.ts';
+import { chunksOf, readLines, readText } from './text.ts';
 import { Yaml } from './yaml.ts';
 
 export type { Entry };
@@ -32,13 +34,9 @@ export function entryOf(typed: unknown, native: unknown, place: string): Entry {
   return { place, fields, names: Object.keys(typed), native: native as Fields };
 }
 
-const JSON_SCALAR = /("[^"\\]*(?:\\.[^"\\]*)*")|-?\d[\d.eE+-]*|true|false/g;
-
-/** A JSON text read twice: with its scalars as typed, and with their own types. */
-function parseJson(text: string, path: string, line = 1): [unknown, unknown] {
+function parseJson(text: string, path: string, line = 1): Twice {
   try {
-    const native = JSON.parse(text);
-    return [JSON.parse(text.replace(JSON_SCALAR, (scalar, string) => string ?? `"${scalar}"`)), native];
+    return parseTwice(text);
   } catch (error) {
     const before = text.slice(0, Number(/position (\d+)/.exec(messageOf(error))?.[1] ?? 0)).split('\n').length - 1;
     throw badInput(`${path}:${line + before}: not valid JSON (${clip(messageOf(error), 120)}); fix that line`);
@@ -55,7 +53,7 @@ function* listed(typed: unknown, native: unknown, path: string, place: (at: numb
 
 /** Whether a file of lines plainly has more than `most` entries, found in far less time and memory than reading them. */
 export function hasOver(most: number, path: string): boolean {
-  if (/\.(json|ya?ml)$/i.test(path) || statSync(path).size < 2 * most) return false;
+  if (/\.(json|ya?ml|gz)$/i.test(path) || statSync(path).size < 2 * most) return false;
   const hasCells = !/\.(jsonl|ndjson)$/i.test(path);
   let entries = -TITLE_LINES, inCell = false;
   for (const line of readLines(path)) {
@@ -67,10 +65,16 @@ export function hasOver(most: number, path: string): boolean {
 
 export const LIST_EXTENSIONS = ['.csv', '.tsv', '.txt', '.jsonl', '.ndjson', '.json', '.yaml', '.yml'];
 
+/** Data sets often call a file of JSON lines `.json`. */
+function hasOneALine(path: string): boolean {
+  const [start = ''] = chunksOf(path), [first, second = ''] = start.split('\n', 2);
+  return second.startsWith('{') && isFields(tryJson(first));
+}
+
 /** Reads .csv, .tsv, .jsonl, .json or .yaml. `expected` names fields that help to tell a header from a title. */
 export function* readEntries(path: string, expected: string[], unwrap: Unwrap = (value) => value): Generator<Entry> {
-  const kind = extname(path).toLowerCase();
-  if (kind === '.jsonl' || kind === '.ndjson') {
+  const kind = extname(path.replace(/\.gz$/i, '')).toLowerCase();
+  if (kind === '.jsonl' || kind === '.ndjson' || (kind === '.json' && hasOneALine(path))) {
     let line = 0;
     for (const text of readLines(path)) {
       line++;

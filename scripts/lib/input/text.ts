@@ -1,27 +1,40 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { badInput } from '../errors.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
 
-function* chunksOf(path: string): Generator<string> {
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw badInput(`${path}: no such file; check the path`);
+/** The last piece is empty. */
+function* bytesOf(path: string): Generator<Buffer> {
   const fd = openSync(path, 'r'), buffer = Buffer.allocUnsafe(2 ** 18);
-  const unreadable = (): Error => badInput(`${path}: this is not UTF-8 text; save it as UTF-8 (in Excel, "CSV UTF-8")`);
   try {
-    let decoder: TextDecoder | undefined, size: number, text: string;
-    do {
-      const bytes = buffer.subarray(0, size = readSync(fd, buffer));
-      decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true });
-      try {
-        text = decoder.decode(bytes, { stream: size > 0 });
-      } catch {
-        throw unreadable();
-      }
-      if (text.includes('\0')) throw unreadable();
-      yield text;
-    } while (size > 0);
+    for (let size = 1; size > 0;) yield buffer.subarray(0, size = readSync(fd, buffer));
   } finally {
     closeSync(fd);
+  }
+}
+
+function unzipped(path: string): Buffer {
+  try {
+    return gunzipSync(readFileSync(path), { maxOutputLength: LIMITS.casesBytes });
+  } catch {
+    throw badInput(`${path}: this is not gzip, or holds over ${mebibytes(LIMITS.casesBytes)}; unpack it`);
+  }
+}
+
+export function* chunksOf(path: string): Generator<string> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw badInput(`${path}: no such file; check the path`);
+  const unreadable = (): Error => badInput(`${path}: this is not UTF-8 text; save it as UTF-8 (in Excel, "CSV UTF-8")`);
+  let decoder: TextDecoder | undefined, text: string;
+  for (const bytes of /\.gz$/i.test(path) ? [unzipped(path), Buffer.alloc(0)] : bytesOf(path)) {
+    decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true });
+    try {
+      text = decoder.decode(bytes, { stream: bytes.length > 0 });
+    } catch {
+      throw unreadable();
+    }
+    if (text.includes('\0')) throw unreadable();
+    yield text;
   }
 }
 

@@ -1,6 +1,7 @@
 // Values that arrive as the text that someone typed.
 import * as z from 'zod';
 import { tryJson } from '../records/parse.ts';
+import { parseTwice } from '../records/typed-json.ts';
 
 export const Id = z.string().trim().min(1).transform((id) => id.normalize());
 
@@ -23,11 +24,13 @@ export const Whole = z.string().trim().regex(/^\d{1,15}([.,]0{1,2})?$/, 'write a
   .transform((text) => parseInt(text));
 
 /** A spreadsheet's cell holds a list as JSON, or with `|` or line breaks between the items. */
-export function cellList(cell: unknown): unknown {
+export function cellList(cell: unknown, separator = /[|\n]/): unknown {
   if (typeof cell !== 'string') return cell;
   const json = /^[[{]/.test(cell) && tryJson(cell);
-  if (Array.isArray(json)) return json.map((item) => typeof item === 'number' ? String(item) : item);
-  return json || cell.split(/[|\n]/).map((item) => item.trim()).filter(Boolean);
+  if (Array.isArray(json)) {
+    return json.map((item, at) => typeof item === 'number' ? (parseTwice(cell)[0] as unknown[])[at] : item);
+  }
+  return json || cell.split(separator).map((item) => item.trim()).filter(Boolean);
 }
 
 /** One item stands for a list of one. */

@@ -7,10 +7,14 @@ import { isFields } from '../input/entries.ts';
 import { readText } from '../input/text.ts';
 import { validate } from '../input/validate.ts';
 import { LIMITS } from '../limits.ts';
-import { type Arm, isInnerPath } from '../records/plan.ts';
+import { stringsIn } from '../records/command-words.ts';
+import { type Arm, isInnerPath, type Task, treesOf } from '../records/plan.ts';
 import type { FilesSpec } from '../records/settings.ts';
+import { fill, lookUp, namesIn } from '../records/template.ts';
 import { validatorOf } from '../validators/validator.ts';
 import { quoted, suggest } from '../words.ts';
+import type { Cases } from './cases.ts';
+import { readPrompt } from './prompt-input.ts';
 import type { ArmSpec } from './schema.ts';
 import type { Study } from './study-file.ts';
 import { pinTool } from './tools.ts';
@@ -84,16 +88,30 @@ export class ArmReader {
     return validate(GeneratorSpec, merged, (path) => `${place('arms', at, 'generator', ...path)}: generator`);
   }
 
+  /** An arm's files: one tree, or one for each case if they name its variables. */
+  #files(at: number, { cases }: Cases): Pick<Arm, 'files' | 'filesByCase'> {
+    const [files, place] = this.setting(at, 'files'), pinner = this.#pinner;
+    if (!files) return {};
+    const varies = stringsIn(files).flatMap(namesIn).some((name) =>
+      cases.some((task) => lookUp(name, { task }) !== undefined)
+    );
+    if (!varies) return { files: pinner.tree(files, place) };
+    const unsupported = this.setting(at, 'unsupported')[0] ?? [];
+    const filled = (task: Task): FilesSpec =>
+      JSON.parse(JSON.stringify(files), (_, value) => typeof value === 'string' ? fill(value, { task }) : value);
+    const own = cases.filter(({ stratum }) => !unsupported.includes(stratum!));
+    return { filesByCase: Object.fromEntries(own.map((task) => [task.id, pinner.tree(filled(task), place)])) };
+  }
+
   /** `inWorkspace` holds the names of the cases' files. */
-  async read(at: number, inWorkspace: Set<string>, say: (text: string) => void): Promise<Arm> {
+  async read(at: number, read: Cases, inWorkspace: Set<string>, say: (text: string) => void): Promise<Arm> {
     const pinner = this.#pinner, { spec, place } = this.#study;
     const { name, from, maxRounds = 3, feedback } = spec.arms[at];
     const prompt = this.template(at, 'prompt');
     if (!prompt) throw badInput(`${place('arms', at)}: there is no prompt; add one to the study or to this arm`);
 
     const [files, filesPlace] = this.setting(at, 'files');
-    const tree = files && pinner.tree(files, filesPlace);
-    const names = new Set([...inWorkspace, ...Object.keys(tree ? pinner.trees[tree] : {})]);
+    const trees = this.#files(at, read), names = new Set([...inWorkspace, ...pinner.namesIn(treesOf(trees))]);
     const tools: Arm['tools'] = {};
     for (const [tool, typed] of Object.entries({ ...spec.tools, ...this.#start(at)?.tools, ...spec.arms[at].tools })) {
       tools[tool] = await pinTool(pinner, typed, this.setting(at, 'tools')[1], say);
@@ -108,13 +126,13 @@ export class ArmReader {
       command: pinCommand(pinner, item.command, where, shadowed),
     });
 
-    return {
+    const arm: Arm = {
       name,
       prompt,
       system: this.template(at, 'system'),
       generator: await generatorOf(this.#generator(at)).pin(pinner, this.setting(at, 'generator')[1]),
       prices: this.setting(at, 'prices')[0],
-      files: tree,
+      ...trees,
       removes: removalsIn(files, filesPlace),
       sources: this.setting(at, 'sources')[0] ?? true,
       tools,
@@ -126,5 +144,7 @@ export class ArmReader {
         ? undefined
         : { from, maxRounds, feedback: validatorOf(feedback!).pin(pinner, place('arms', at, 'feedback')) },
     };
+    const [typed, promptPlace] = this.setting(at, 'prompt');
+    return Object.assign(arm, readPrompt(prompt, typeof typed === 'object' ? typed.file : '', promptPlace, arm, read));
   }
 }

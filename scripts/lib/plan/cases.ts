@@ -11,7 +11,9 @@ import { LIMITS } from '../limits.ts';
 import { type Case, type Key, KEY_FIELDS, type Tree } from '../records/plan.ts';
 import { FilesSpec } from '../records/settings.ts';
 import { fieldName } from '../records/template.ts';
+import { textOf } from '../records/typed-json.ts';
 import { count, quoted } from '../words.ts';
+import { cutAnswer, renamer } from './columns.ts';
 import { gradersOf } from './graders.ts';
 import type { Study } from './study-file.ts';
 
@@ -20,7 +22,9 @@ const CaseFields = z.object({
   id: Id.optional(),
   stratum: Id.optional(),
   files: FilesSpec.optional(),
-  answer: text.optional(),
+  // Code keeps the indentation of its first line.
+  answer: z.string().transform((typed) => typed.trimEnd().replace(/^\s*\n/, '').replace(/^\s(?=\S)|^\s+(?=\S+$)/, ''))
+    .pipe(z.string().min(1)).optional(),
   aliases: listOf(text).optional(),
   stale: listOf(text).optional(),
   evidence: listOf(z.union([text, z.strictObject({ file: text, quote: text.optional() })])).optional(),
@@ -56,7 +60,7 @@ function variablesOf({ fields, names, native }: Entry): Record<string, string> {
     if (value === undefined || RESERVED.has(name) || (name === 'quote' && names.map(fieldName).includes('evidence'))) {
       continue;
     }
-    vars[typed.trim()] = typeof value === 'string' ? value : JSON.stringify(native![typed]);
+    vars[typed.trim()] = textOf([value, native?.[typed]]);
   }
   return vars;
 }
@@ -77,7 +81,11 @@ function takeGitFields({ fields, native, place }: Entry): z.infer<typeof GitFiel
 function readCase(entry: Entry, pinner: Pinner, hasRepo: boolean): Omit<Case, 'id'> & { id?: string } {
   const { fields, place } = entry, { commit, ...fromGit } = hasRepo ? takeGitFields(entry) : {};
   if (!entry.native) {
-    for (const name of LISTS) if (name in fields) fields[name] = cellList(fields[name]);
+    // Where the answer has a bar, as a shell's pipe does, a bar in an alias is no separator.
+    const hasBars = String(fields.answer).includes('|');
+    for (const name of LISTS.filter((list) => list in fields)) {
+      fields[name] = cellList(fields[name], hasBars && ['aliases', 'stale'].includes(name) ? /\n/ : undefined);
+    }
     checkNesting(fields, place);
   }
   const { id, stratum, files, evidence, reference, checks, ...rest } = validate(CaseFields, fields, place);
@@ -98,6 +106,13 @@ function readCase(entry: Entry, pinner: Pinner, hasRepo: boolean): Omit<Case, 'i
   return { id, stratum, commit, files: tree, vars: variablesOf(entry), key };
 }
 
+/** A file's list of cases may be one field of an object: `cases`, or else its only list of objects. */
+function listIn(value: unknown): unknown {
+  if (!isFields(value)) return value;
+  const lists = Object.values(value).filter((inner) => Array.isArray(inner) && isFields(inner[0]));
+  return value.cases ?? (lists.length === 1 ? lists[0] : undefined);
+}
+
 /** Reads the study's cases. `variables` are those that its templates name. */
 export function readCases(study: Study, pinner: Pinner, variables: string[] = []): Cases {
   const { spec } = study, graders = factsOf(gradersOf(study));
@@ -107,13 +122,20 @@ export function readCases(study: Study, pinner: Pinner, variables: string[] = []
   const path = typeof spec.cases === 'string' && pinner.file(spec.cases, 'sources', study.place('cases')).path;
   if (path && hasOver(most, path)) throw tooMany(path);
   const entries = path
-    ? readEntries(path, [...RESERVED, ...variables], (value) => isFields(value) ? value.cases : value)
+    ? readEntries(path, [...RESERVED, ...variables, ...Object.values(spec.columns ?? {})], listIn)
     : study.inlineCases!;
   const cases: Case[] = [], places: string[] = [], taken = new Map<string, number>();
   const strata = new Map<string, string>();
   let numbered: boolean | undefined;
-  for (const entry of entries) {
-    const { place } = entry;
+  const columns = spec.columns && renamer(spec.columns, (name) => RESERVED.has(name), isKeyField);
+  for (const typed of entries) {
+    const entry = columns?.rename(typed) ?? typed, { place, fields } = entry;
+    if (!cases.length && fields.answer === undefined && spec.columns?.answer) {
+      columns!.refuseUnseen(study.place('columns'));
+    }
+    if (spec.answerPattern && typeof fields.answer === 'string') {
+      fields.answer = cutAnswer(fields.answer, spec.answerPattern, place);
+    }
     if (cases.length === most) throw tooMany(place);
     const read = readCase(entry, pinner, spec.repo !== undefined);
     numbered ??= read.id === undefined;
@@ -138,6 +160,7 @@ export function readCases(study: Study, pinner: Pinner, variables: string[] = []
     places.push(place);
   }
   if (!cases.length) throw badInput(`${study.place('cases')}: there are no cases; add some under a header row`);
+  columns?.refuseUnseen(study.place('columns'));
   return { cases, places };
 }
 

@@ -3,7 +3,7 @@ import { badInput } from '../errors.ts';
 import { generatorOf, isAgent, isServed } from '../generators/generator.ts';
 import type { Pinner } from '../host/pinner.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
-import { type Arm, isWorkspaceTask } from '../records/plan.ts';
+import { type Arm, armFiles, isWorkspaceTask } from '../records/plan.ts';
 import { quoted, suggest } from '../words.ts';
 import type { ArmReader } from './arms.ts';
 import type { Cases } from './cases.ts';
@@ -53,8 +53,8 @@ export function checkArmsAndCases(reader: ArmReader, arms: Arm[], read: Cases, p
       if (arm.loop) throw refuse('from', 'an outside agent can do workspace tasks only in one shot; use {type: agent}');
       return;
     }
-    const large = cases.findIndex(({ files }) =>
-      (sizes.get(files) ?? 0) + (sizes.get(arm.files) ?? 0) > LIMITS.promptBytes
+    const large = cases.findIndex((kase) =>
+      (sizes.get(kase.files) ?? 0) + (sizes.get(armFiles(arm, kase)) ?? 0) > LIMITS.promptBytes
     );
     if (large >= 0 && arm.sources) {
       const limit = mebibytes(LIMITS.promptBytes);

@@ -5,7 +5,7 @@ import { generatorOf, isAgent } from '../generators/generator.ts';
 import { factsOf } from '../graders/grader.ts';
 import { statOf } from '../host/pinner.ts';
 import { type Arm, isWorkspaceTask, type PlannedGrader, supports, type Task } from '../records/plan.ts';
-import { fieldName, isPlainName, lookUp, namesIn } from '../records/template.ts';
+import { fieldName, isPlainName, lookUp, namesIn, withoutRaw } from '../records/template.ts';
 import { validatorOf } from '../validators/validator.ts';
 import { quoted, suggest } from '../words.ts';
 import type { ArmReader } from './arms.ts';
@@ -37,7 +37,7 @@ function templatesOf(
     extraNames,
   });
   return [
-    ofField('prompt', [arm.prompt]),
+    ofField('prompt', [arm.prompt, ...arm.history?.map(({ content }) => content) ?? []]),
     ofField('system', [arm.system ?? '']),
     ofField('generator', generatorOf(arm.generator).command, inOwnCommand),
     ofField('feedback', arm.loop && validatorOf(arm.loop.feedback).command, inWorkspace),
@@ -97,6 +97,19 @@ function promptMistake(prompt: string, task: Task, studyDir: string): string | u
   return name && `{${name}} is not filled in; write {{${name}}}`;
 }
 
+/** The loops, conditions and filters of Jinja, Nunjucks and Handlebars, which would reach the model as text. */
+function foreignSyntax(template: string, task: Task): string | undefined {
+  const text = withoutRaw(template);
+  const isOnVariable = ([, inner]: RegExpExecArray): boolean =>
+    lookUp(inner.trim(), { task }) === undefined && !/^\s*\w+\s*:/.test(inner) &&
+    lookUp(/\w+/.exec(inner)?.[0] ?? '', { task }) !== undefined;
+  const [found] = /\{%[-+]? *\w[^\n]{0,200}?%\}|\{\{~? *[#/>^!][^\n]{0,200}?\}\}|\{#[- ][^\n]{0,200}?#\}/.exec(text) ??
+    [...text.matchAll(/\{\{([^{}\n]{1,200})\}\}/g)].find(isOnVariable) ?? [];
+  return found &&
+    `${quoted(found)} is template syntax that armslength does not have; put the finished text in a variable, ` +
+      'or wrap it in {% raw %} and {% endraw %} to send it as it is';
+}
+
 export function checkTemplates(
   study: Study,
   reader: ArmReader,
@@ -107,7 +120,11 @@ export function checkTemplates(
     for (const templates of templatesOf(study, reader, arm, at, graders, read.cases.some(isWorkspaceTask))) {
       checkVariables(templates, arm, read, study.spec.clock);
     }
-    const mistake = promptMistake(arm.prompt, read.cases[0], study.dir);
+    const [task] = read.cases, texts = [arm.prompt, ...arm.history?.map(({ content }) => content) ?? []];
+    const mistake = promptMistake(arm.prompt, task, study.dir) ??
+      texts.map((text) => foreignSyntax(text, task)).find(Boolean);
     if (mistake) throw badInput(`${reader.setting(at, 'prompt')[1]}: ${mistake}`);
+    const inSystem = foreignSyntax(arm.system ?? '', task);
+    if (inSystem) throw badInput(`${reader.setting(at, 'system')[1]}: ${inSystem}`);
   });
 }

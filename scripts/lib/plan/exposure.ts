@@ -5,7 +5,7 @@ import { factsOf } from '../graders/grader.ts';
 import { isSecretFile } from '../host/credentials.ts';
 import type { Pinner } from '../host/pinner.ts';
 import { studyFilesIn } from '../records/command-words.ts';
-import { keyTrees, type Plan, type Tree } from '../records/plan.ts';
+import { keyTrees, type Plan, type Tree, treesOf } from '../records/plan.ts';
 import { validatorOf } from '../validators/validator.ts';
 import { quoted } from '../words.ts';
 import type { Study } from './study-file.ts';
@@ -21,7 +21,7 @@ function refuseKeyInFiles(study: Study, { arms, cases }: Parts, pinner: Pinner):
     typeof name === 'string' ? pinner.file(name, 'sources', '').hash : []
   );
   const checks = new Set(filesOf(pinner, cases.map(({ key }) => keyTrees(key).check)).map(({ from }) => from));
-  const leak = filesOf(pinner, [...arms, ...cases].map(({ files }) => files))
+  const leak = filesOf(pinner, [...arms, ...cases].flatMap(treesOf))
     .find(({ from, sha256 }) => from && (checks.has(from) || keyFiles.includes(sha256)))?.from;
   if (leak) {
     throw badInput(`${study.place('files')}: ${leak} holds part of the key, yet is among the \`files\`; move it out`);
@@ -34,7 +34,7 @@ function refuseKeyInCommands(study: Study, { arms, graders, cases }: Parts, pinn
   arms.forEach(({ generator, mcp, loop, name }, at) => {
     const { workspace, command } = generatorOf(generator);
     if (!workspace) return;
-    const given = new Set(namesOf([...arms, ...cases].map(({ files }) => files)));
+    const given = new Set(namesOf([...arms, ...cases].flatMap(treesOf)));
     const hidden = namesOf(cases.flatMap(({ key }) => Object.values(keyTrees(key))));
     const keys = [...Object.keys(pinner.pins.sources), ...hidden.filter((file) => !given.has(file))];
     const grading = factsOf(graders).flatMap((grader) => studyFilesIn(grader.command));

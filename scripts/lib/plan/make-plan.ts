@@ -26,6 +26,7 @@ import { checkTemplates, refuseKeyFields } from './check-templates.ts';
 import { refuseExposure } from './exposure.ts';
 import { gradersOf, placeOfGrader } from './graders.ts';
 import { refusePastedKeys } from './pasted-keys.ts';
+import { imagesIn } from './prompt-input.ts';
 import { pinRepo } from './repo.ts';
 import type { StudySpec } from './schema.ts';
 import type { Study } from './study-file.ts';
@@ -60,7 +61,7 @@ export async function makePlan(study: Study, { smoke, say = () => {} }: PlanOpti
   const read = readCases(study, pinner, prompts.flatMap(namesIn));
   const inWorkspace = pinner.namesIn(read.cases.map(({ files }) => files));
   const arms: Arm[] = [];
-  for (const at of spec.arms.keys()) arms.push(await reader.read(at, inWorkspace, say));
+  for (const at of spec.arms.keys()) arms.push(await reader.read(at, read, inWorkspace, say));
   const repo = await pinRepo(study, read, pinner), hasWorkspaces = read.cases.some(isWorkspaceTask);
   // An outside agent gets a workspace task's files in a folder, as any agent does.
   for (const arm of arms) if (hasWorkspaces && isServed(arm)) arm.sources = false;
@@ -100,6 +101,7 @@ export async function makePlan(study: Study, { smoke, say = () => {} }: PlanOpti
     format: PLAN_FORMAT,
     study: studyName,
     wording: WORDING,
+    images: imagesIn(arms, read, pinner, place('files')),
     cite: cases.some(({ key }) => key.evidence) || undefined,
     repo,
     arms,

@@ -64,6 +64,10 @@ export const StudySpec = z.strictObject({
     [],
   ),
   cases: z.union([path, z.array(z.record(z.string(), z.unknown()))]),
+  /** For each of our names, the column of the cases' file that holds it. A column may be dotted. */
+  columns: z.record(settings.text, settings.text).optional(),
+  /** Cuts the key out of each case's `answer`. */
+  answerPattern: settings.Pattern.optional(),
   /** A git repository that every workspace is made from, and the command that installs what its project needs. */
   repo: path.optional(),
   setup: z.union([path, Command]).optional(),

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { badInput, tampered } from '../errors.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
 import { canonical, hashLong, stamp } from './canonical.ts';
+import { ChatMessage } from './chat.ts';
 import { only } from './command-words.ts';
 import { decision, decisionProblem } from './decision.ts';
 import { conform, ONCE, readStamped } from './parse.ts';
@@ -74,6 +75,10 @@ const Arm = z.object({
   name: z.string(),
   prompt: z.string(),
   system: z.string().optional(),
+  /** The turns before the prompt. Each is a template. */
+  history: z.array(ChatMessage).optional(),
+  /** Set if the prompt is one variable that holds each case's own conversation. */
+  chat: z.literal(true).optional(),
   generator: KindSettings,
   prices: settings.Prices.optional(),
   files: Hash.optional(),
@@ -170,6 +175,8 @@ const Plan = z.object({
   wording: z.int().default(1),
   /** Whether replies are asked to cite their sources. */
   cite: z.literal(true).optional(),
+  /** The media type of each file that goes into a prompt as an image, by its hash. */
+  images: z.record(Hash, z.string()).optional(),
   arms: z.array(Arm).min(2).max(LIMITS.arms),
   /** A row is correct when every required one passes. */
   graders: z.array(PlannedGrader).min(1),
@@ -207,9 +214,18 @@ export function answerSeconds({ timeoutSeconds, defaultTimeout }: Design, isAgen
 export const supports = (arm: Arm, { stratum }: Task): boolean =>
   stratum === undefined || !arm.unsupported.includes(stratum);
 
+/** The tree of an arm's own files in one case. */
+export const armFiles = ({ files, filesByCase }: Arm, { id }: Task): string | undefined =>
+  filesByCase && Object.hasOwn(filesByCase, id) ? filesByCase[id] : files;
+
+/** Every tree that an arm has, in any case. */
+export const treesOf = (
+  { files, filesByCase = {} }: Pick<Arm, 'files' | 'filesByCase'>,
+): string[] => [...new Set(Object.values(filesByCase).concat(files ?? []))];
+
 /** The files that an arm's generator gets for a case. The arm's replace the case's. */
-export function filesFor({ trees }: Design, { files, removes }: Arm, task: Task): Tree {
-  const own = task.files ? trees[task.files] : {};
+export function filesFor({ trees }: Design, arm: Arm, task: Task): Tree {
+  const { removes } = arm, files = armFiles(arm, task), own = task.files ? trees[task.files] : {};
   const isKept = (path: string): boolean => !removes!.some((removed) => `${path}/`.startsWith(`${removed}/`));
   return { ...(removes ? only(own, isKept) : own), ...(files && trees[files]) };
 }
@@ -238,7 +254,9 @@ function contradiction(plan: Plan): string | undefined {
   const starts = arms.filter((arm) => !arm.loop).map((arm) => arm.name);
   if (arms.some(({ loop }) => loop && !starts.includes(loop.from))) return 'a loop starts from no arm';
   if (cases.some(({ commit }) => Boolean(commit) !== Boolean(plan.repo))) return 'its commits and repository disagree';
-  if ([...arms, ...cases].some(({ files }) => files && !trees[files])) return 'it names files that it does not list';
+  if (cases.some(({ files }) => files && !trees[files]) || arms.flatMap(treesOf).some((tree) => !trees[tree])) {
+    return 'it names files that it does not list';
+  }
 }
 
 export function parsePlan(text: string, place: string): Frozen {

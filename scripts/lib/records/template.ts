@@ -1,16 +1,23 @@
+import { tryJson } from './parse.ts';
 import type { Task } from './plan.ts';
+import { parseTwice, stepInto, stepsOf, textOf } from './typed-json.ts';
 
-/** A column may be called anything, such as `Price ($)`. */
-const PLACEHOLDER = /\{\{\s{0,9}([^\s{}"'.](?:[^{}\n"]{0,200}[^\s{}"])?)\s{0,9}\}\}/g;
+/** A column may be called anything, such as `Price ($)`. What is marked as raw is no template. */
+const PLACEHOLDER =
+  /\{% ?raw ?%\}([^]*?)\{% ?endraw ?%\}|\{\{\s{0,9}([^\s{}"'.](?:[^{}\n"]{0,200}[^\s{}"])?)\s{0,9}\}\}/g;
 
 /** Whether braces around this can only be meant as a placeholder, unlike `{{ top: 0 }}` in a piece of code. */
-export const isPlainName = (name: string): boolean => /^[\w\u0080-\uffff][\w\u0080-\uffff. ?-]*$/.test(name);
+export const isPlainName = (name: string): boolean => /^[\w\u0080-\uffff][\w\u0080-\uffff. ?[\]-]*$/.test(name);
 
 /** Names of fields and variables ignore case and outer spaces, as spreadsheet headers do. */
 export const fieldName = (typed: string): string =>
   /^[a-z]*$/.test(typed) ? typed : typed.trim().normalize().toLowerCase();
 
-export const namesIn = (template: string): string[] => [...template.matchAll(PLACEHOLDER)].map(([, name]) => name);
+export const namesIn = (template: string): string[] =>
+  [...template.matchAll(PLACEHOLDER)].flatMap(([, , name]) => name ?? []);
+
+export const withoutRaw = (template: string): string =>
+  template.replace(PLACEHOLDER, (whole, raw) => raw === undefined ? whole : '');
 
 export interface Values {
   task?: Task;
@@ -27,9 +34,18 @@ export function lookUp(typed: string, { task, clock, places }: Values): string |
   if (found !== undefined) return found;
   const name = fieldName(typed);
   const spelling = Object.keys(task?.vars ?? {}).find((other) => fieldName(other) === name);
-  return own(task?.vars, spelling ?? name) ?? own({ id: task?.id, stratum: task?.stratum, clock }, name);
+  return own(task?.vars, spelling ?? name) ?? own({ id: task?.id, stratum: task?.stratum, clock }, name) ??
+    partOf(typed, task);
+}
+
+/** What a dotted name reaches inside a variable that holds JSON. */
+function partOf(path: string, task?: Task): string | undefined {
+  const [name, ...steps] = stepsOf(path), json = steps.length > 0 && lookUp(name, { task });
+  if (!json || !/^\s*[[{]/.test(json) || !tryJson(json)) return undefined;
+  const part = steps.reduce(stepInto, parseTwice(json));
+  return part[0] === undefined || part[0] === null ? undefined : textOf(part);
 }
 
 /** One pass: a value is never read as a template itself. */
 export const fill = (template: string, values: Values): string =>
-  template.replace(PLACEHOLDER, (whole, name) => lookUp(name, values) ?? whole);
+  template.replace(PLACEHOLDER, (whole, raw, name) => raw ?? lookUp(name, values) ?? whole);

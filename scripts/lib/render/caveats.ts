@@ -68,7 +68,7 @@ function provenance({ arms, rows }: Report, { toolCrashes, env, live }: Facts): 
   return [
     ...arms.map(({ name }, at) =>
       toolCrashes[at] &&
-      `In ${count(toolCrashes[at], 'row')} of ${name}, a tool exited with a failure code and printed no JSON; ` +
+      `In ${count(toolCrashes[at], 'row')} of ${name}, a tool exited with a failure code and printed no diagnostic; ` +
         'it may have crashed.'
     ),
     rows.reused &&

@@ -37,7 +37,9 @@ async function copyRows(
 
 /** A case's calibration depends on the files of every arm. */
 const workspacesOf = ({ arms }: Plan): string =>
-  canonical(arms.map(({ files, removes, tools }) => canonical({ files, removes, tools })).sort());
+  canonical(
+    arms.map(({ files, filesByCase, removes, tools }) => canonical({ files, filesByCase, removes, tools })).sort(),
+  );
 
 async function gradingOf(taking: Taking, to: RunFolder, index: TrialIndex): Promise<JudgementsRecord[]> {
   const { folder, frozen, trials, gradedAlike } = taking, records: JudgementsRecord[] = [];

@@ -139,7 +139,7 @@ test('a crash that shares its exit code with findings is pointed out', async (t)
   const dir = toolStudy((await fakeApi(t, () => reply('blue', 'log.md'))).baseUrl, {}, {
     'bin/new': tool('2', 'echo TypeError >&2; exit 1'),
   });
-  assert.match((await cli(dir, 'check .')).stdout, /arm "new", "first" exited with 1 and printed no JSON/);
+  assert.match((await cli(dir, 'check .')).stdout, /arm "new", "first" exited with 1 and printed no diagnostic/);
   assert.match(caveatsOf((await study(dir)).report).join(), /In 2 rows of new, a tool .* may have crashed/);
 });
 

@@ -5,7 +5,7 @@ import { openingMessages } from '../generators/prompt.ts';
 import { CallFailure } from '../host/call-failure.ts';
 import { type Host, requireEnv } from '../host/host.ts';
 import { Limiter } from '../host/limiter.ts';
-import { type Arm, filesFor, supports, type Task } from '../records/plan.ts';
+import { type Arm, armFiles, filesFor, supports, type Task } from '../records/plan.ts';
 import { hasFailed, type Reply, type Row } from '../records/rows.ts';
 import type { Validator } from '../validators/types.ts';
 import { openValidator } from '../validators/validator.ts';
@@ -69,7 +69,7 @@ export class LocalExecutor implements Executor {
   async #attempt(trial: Trial, recorder: Recorder, start?: Row): Promise<TrialResult | null> {
     const { host, arm, task } = trial;
     if (!supports(arm, task)) return { answer: '', ended: 'unsupported' };
-    if (host.hasStudy && (task.files || arm.files)) host.drift.checkTree(filesFor(host.design, arm, task));
+    if (host.hasStudy && (task.files || armFiles(arm, task))) host.drift.checkTree(filesFor(host.design, arm, task));
     const caller = this.#callers.get(arm)!, usesTools = toolLoopTurns(arm) !== undefined;
     let converse: Converse = (messages, more) => trial.ask(caller, messages, more, usesTools || Boolean(arm.loop));
     if (usesTools) converse = (await import('./tool-loop.ts')).withTools(trial, converse);

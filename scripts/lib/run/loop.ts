@@ -1,8 +1,8 @@
 import { feedbackTurn, openingMessages, ownTurn } from '../generators/prompt.ts';
-import { unfenced } from '../generators/reply.ts';
 import type { Message, Request } from '../generators/types.ts';
 import { sha256 } from '../records/canonical.ts';
 import type { Reply, Row } from '../records/rows.ts';
+import { codeIn } from '../replies/code.ts';
 import type { Validator } from '../validators/types.ts';
 import type { Trial, TrialResult } from './trial.ts';
 
@@ -12,7 +12,7 @@ export type Converse = (messages: Message[], more: Partial<Request>) => Promise<
 const isRepeat = (before: Reply, after: Reply): boolean =>
   before.changes || after.changes
     ? before.changes === after.changes
-    : unfenced(before.answer) === unfenced(after.answer) && String(before.evidence) === String(after.evidence);
+    : codeIn(before.answer) === codeIn(after.answer) && String(before.evidence) === String(after.evidence);
 
 function replyOf({ answer, evidence, ended, model, changes, diff, leftovers, state }: Row): Reply {
   return { answer, evidence, ended: ended as Reply['ended'], model, changes, diff, leftovers, state };

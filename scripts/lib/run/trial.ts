@@ -1,10 +1,10 @@
 import type { Caller } from '../generators/caller.ts';
-import { readCited } from '../generators/reply.ts';
 import type { Message, Request } from '../generators/types.ts';
 import type { Host } from '../host/host.ts';
 import type { Arm, Task } from '../records/plan.ts';
 import type { Reply, Row, TrialId, TrialRecord } from '../records/rows.ts';
 import { addSpend, type Spend } from '../records/spend.ts';
+import { readCited } from '../replies/json.ts';
 
 /** Where trials report: the run's own log, or a worker's line to it. */
 export interface Recorder {

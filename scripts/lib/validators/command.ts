@@ -1,7 +1,6 @@
 // A program of the study, such as a linter, gives the feedback.
 import * as z from 'zod';
 import { generatorOf } from '../generators/generator.ts';
-import { unfenced } from '../generators/reply.ts';
 import { CallFailure } from '../host/call-failure.ts';
 import type { Host } from '../host/host.ts';
 import { pinCommand } from '../host/pin-command.ts';
@@ -12,6 +11,8 @@ import { type Arm, filesFor, type Task } from '../records/plan.ts';
 import { Feedback } from '../records/rows.ts';
 import { Command } from '../records/settings.ts';
 import { namesIn } from '../records/template.ts';
+import { codeIn } from '../replies/code.ts';
+import { withoutReasoning } from '../replies/reasoning.ts';
 import type { Validator, ValidatorFacts } from './types.ts';
 
 const Settings = z.strictObject({ type: z.literal('command'), command: Command });
@@ -29,7 +30,7 @@ async function open(command: string[], host: Host, arm: Arm): Promise<Validator>
   return {
     close: sandboxed?.close,
     async validate(reply, task) {
-      const stdin = JSON.stringify({ answer: reply.answer, code: unfenced(reply.answer) });
+      const answer = withoutReasoning(reply.answer), stdin = JSON.stringify({ answer, code: codeIn(answer) });
       const finished = await (sandboxed?.run(reply, task, stdin) ?? runTrusted(command, host, arm, task, stdin));
       // Linters exit non-zero when they find something, so only what was printed counts.
       const feedback = !finished.fault && Feedback.safeParse(tryJson(finished.stdout)).data;

@@ -1,8 +1,8 @@
 // The parsers of the DOM grader's two languages, as validators.
 import * as z from 'zod';
-import { unfenced } from '../generators/reply.ts';
 import type { Host } from '../host/host.ts';
 import type { Arm } from '../records/plan.ts';
+import { codeIn } from '../replies/code.ts';
 import type { Validator, ValidatorFacts } from './types.ts';
 
 type Language = 'hyperscript' | 'javascript';
@@ -17,7 +17,7 @@ async function open(language: Language, { design, blobs }: Host, { engineScript 
     await dom.close();
     throw error;
   }
-  return { validate: ({ answer }) => dom.validate(unfenced(answer)), close: () => dom.close() };
+  return { validate: ({ answer }) => dom.validate(codeIn(answer)), close: () => dom.close() };
 }
 
 const describe = (settings: { type: Language }): ValidatorFacts => ({

@@ -2,7 +2,7 @@
 import { CallFailure } from '../../host/call-failure.ts';
 import { type Host, requireKey } from '../../host/host.ts';
 import type { Finished } from '../../host/process.ts';
-import { answerSeconds, type Arm, filesFor } from '../../records/plan.ts';
+import { answerSeconds, type Arm, armFiles, filesFor, treesOf } from '../../records/plan.ts';
 import { addSpend, type Spend } from '../../records/spend.ts';
 import { lingeringIn, notingLingering } from '../../sandbox/lingering.ts';
 import { Relay } from '../../sandbox/relay.ts';
@@ -50,7 +50,7 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
   const endpoint = endpointOf(agent), hosts = design.sandbox?.hosts ?? [], timeoutSeconds = answerSeconds(design, true);
   const mayResume = Boolean(arm.loop) || design.arms.some(({ loop }) => loop?.from === arm.name);
   // Refuses files that this agent would ignore, before any call.
-  markersOf(host, arm, driver, arm.files ? design.trees[arm.files] : {});
+  for (const tree of treesOf(arm)) markersOf(host, arm, tree, driver, design.trees[tree]);
   const commands = [agent.command, ...Object.values(arm.mcp).map(({ command }) => command)];
   const sandbox = await Sandbox.open(host, { commands, tools: arm.tools, code: agent.pins, blind: true });
   await confirmPrograms(host, arm, sandbox, driver.program && agent.command[0]).catch((error) =>
@@ -141,7 +141,9 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
   return {
     generate(request) {
       const awaited = new Set(
-        request.previous ? [] : markersOf(host, arm, driver, filesFor(design, arm, request.task)),
+        request.previous
+          ? []
+          : markersOf(host, arm, armFiles(arm, request.task), driver, filesFor(design, arm, request.task)),
       );
       const relay: Relay = new Relay({
         endpoint,

@@ -29,9 +29,15 @@ function skillMarkers(folder: string, text: string): string[] {
   return [`\n- ${folder}`, `\n- ${name}`, `/${folder}/SKILL.md`, lastLine(text)].filter(Boolean);
 }
 
-/** What to look for, given all of a trial's files. */
-export function markersOf({ design, blobs }: Host, arm: Arm, driver: Driver, files: Tree): TreatmentMarker[] {
-  const own = arm.files ? design.trees[arm.files] : {}, text = (path: string): string => blobs.text(own[path].sha256);
+/** What to look for, given the arm's own tree and all of a trial's files. */
+export function markersOf(
+  { design, blobs }: Host,
+  arm: Arm,
+  tree: string | undefined,
+  driver: Driver,
+  files: Tree,
+): TreatmentMarker[] {
+  const own = tree ? design.trees[tree] : {}, text = (path: string): string => blobs.text(own[path].sha256);
   if (!driver.instructions) return [];
   const read = driver.instructions(files).filter((path) => own[path]);
   const supplied = INSTRUCTIONS.filter((path) => own[path]);

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { commandEnv, type Host } from '../../host/host.ts';
 import type { Finished } from '../../host/process.ts';
 import { only } from '../../records/command-words.ts';
-import { answerSeconds, type Arm, type Case } from '../../records/plan.ts';
+import { answerSeconds, type Arm, type Case, treesOf } from '../../records/plan.ts';
 import type { Spend } from '../../records/spend.ts';
 import { namesIn } from '../../records/template.ts';
 import { relayVariables } from '../../sandbox/names.ts';
@@ -99,7 +99,7 @@ export class CheckRunner {
   /** One arm for each way in which the arms' checks are run. */
   distinct(arms: Arm[]): Arm[] {
     return [
-      ...new Map(arms.map((arm) => [JSON.stringify([arm.files, arm.removes, this.#toolsOf(arm)]), arm])).values(),
+      ...new Map(arms.map((arm) => [JSON.stringify([treesOf(arm), arm.removes, this.#toolsOf(arm)]), arm])).values(),
     ];
   }
 

@@ -116,7 +116,10 @@ function settingsOf(arm: Arm, { generator, models, tools }: Report['arms'][0], {
     ]),
     ['Context', context.map(({ id }) => id).join(', ')],
     ['MCP', Object.keys(mcp).join(', ')],
-    ['Files', files && clip(Object.keys(plan.trees[files]).join(', '), 500)],
+    [
+      'Files',
+      files && clip(Object.keys(plan.trees[files]).join(', '), 500) || arm.filesByCase && 'Its own for each case',
+    ],
     ['Removes', arm.removes?.join(', ')],
     ['Loop', loop && `from ${loop.from}, up to ${count(loop.maxRounds, 'round')} of ${loop.feedback.type} feedback`],
     ['System', system && verbatim(clip(system, 10_000))],

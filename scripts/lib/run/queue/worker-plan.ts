@@ -6,6 +6,7 @@ import { factsOf } from '../../graders/grader.ts';
 import { namedBy, only, stringsIn } from '../../records/command-words.ts';
 import { type Design, freeze, onlyGrader, type Plan, type Task } from '../../records/plan.ts';
 import { fieldName, namesIn } from '../../records/template.ts';
+import { stepsOf } from '../../records/typed-json.ts';
 
 export interface WorkerPlan {
   version: string;
@@ -28,6 +29,7 @@ const SENT: Record<keyof Omit<Design, 'trees' | 'pins' | 'loads'>, boolean> = {
   retries: true,
   env: true,
   cite: true,
+  images: true,
   wording: true,
   isolation: true,
   sandbox: true,
@@ -113,7 +115,7 @@ export function pack(plan: Plan): WorkerPlan {
 
 /** Drops the variables that no arm names: such a column may be a worked solution, there for the grader. */
 export function trimmer({ arms }: Design): (task: Task) => Task {
-  const used = new Set(stringsIn(arms).flatMap(namesIn).map(fieldName));
+  const used = new Set(stringsIn(arms).flatMap(namesIn).flatMap((name) => [name, stepsOf(name)[0]]).map(fieldName));
   return (task) => ({ ...task, vars: only(task.vars, (name) => used.has(fieldName(name))) });
 }
 

@@ -2,7 +2,6 @@
 import { join } from 'node:path';
 import { badInput, incomplete, messageOf, UserError } from '../../errors.ts';
 import { openingMessages } from '../../generators/prompt.ts';
-import { readCited, unfenced } from '../../generators/reply.ts';
 import { CallFailure } from '../../host/call-failure.ts';
 import type { Host } from '../../host/host.ts';
 import { LIMITS, mebibytes } from '../../limits.ts';
@@ -10,6 +9,8 @@ import { sha256 } from '../../records/canonical.ts';
 import type { RunFolder } from '../../records/folder.ts';
 import type { ContextRun, Feedback, Note, Row } from '../../records/rows.ts';
 import { meter } from '../../records/spend.ts';
+import { codeIn } from '../../replies/code.ts';
+import { readCited } from '../../replies/json.ts';
 import type { Validator } from '../../validators/types.ts';
 import { count, quoted, suggest } from '../../words.ts';
 import { gatherContext } from '../context.ts';
@@ -181,7 +182,7 @@ export class ServeSession {
       shown: false,
     });
     if (rounds[0]?.answer !== locked.answer) rounds.unshift(await unshown(locked.answer));
-    if (unfenced(rounds.at(-1)!.answer) !== unfenced(answer)) rounds.push(await unshown(answer));
+    if (codeIn(rounds.at(-1)!.answer) !== codeIn(answer)) rounds.push(await unshown(answer));
     const trial = { ...task.trial, arm: task.loop!.name }, spend = answer ? meter() : undefined;
     this.#rowLog.record({ type: 'row', ...trial, answer, evidence, rounds, locked: sha256(locked.answer), spend });
     return { task: id, ...this.status() };

@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Host } from '../../host/host.ts';
 import { layOut, scratchDir } from '../../host/scratch.ts';
-import { type Arm, filesFor, type Task } from '../../records/plan.ts';
+import { type Arm, armFiles, filesFor, type Task } from '../../records/plan.ts';
 import { quoted } from '../../words.ts';
 import { checkOut } from './checkout.ts';
 import { editsOfTree } from './edits.ts';
@@ -60,7 +60,16 @@ export async function withStartState<T>(
   work: (start: StartState) => Promise<T>,
 ): Promise<T> {
   const { repo, clock, isolation } = host.design;
-  const key = JSON.stringify([host.repo, repo, clock, isolation, task.commit, task.files, arm.files, arm.removes]);
+  const key = JSON.stringify([
+    host.repo,
+    repo,
+    clock,
+    isolation,
+    task.commit,
+    task.files,
+    armFiles(arm, task),
+    arm.removes,
+  ]);
   const state = states.get(key) ?? { made: make(host, arm, task), size: 0, users: 0 };
   states.set(key, state);
   state.users++;

@@ -1,0 +1,39 @@
+// Takes a model's thinking out of its reply.
+
+const TAGS = '(?:seed:)?think|thinking|thoughts?|reasoning|reflection|scratch_?pad|inner_monologue';
+
+/** Other families' markers, each with the tag that it stands for. */
+const MARKERS: [RegExp, string][] = [
+  [/◁think▷|\[THINK\]|<\|(begin_of_thought|START_THINKING)\|>|<\|channel\|>analysis<\|message\|>/g, '<think>'],
+  [
+    /◁\/think▷|\[\/THINK\]|<\|(end_of_thought|END_THINKING)\|>|(<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>/g,
+    '</think>',
+  ],
+  [/<\|((begin|end)_of_solution|(START|END)_RESPONSE|return|end|im_end|eot_id|endoftext)\|>/g, ''],
+];
+
+/**
+ * A block counts where it opens a line or is closed, outside code. Some templates open the tag in the prompt, and a
+ * cut-off reply never closes it. `tags` is a pattern for the tags' names.
+ */
+export function withoutReasoning(reply: string, tags = TAGS): string {
+  if (!/[<◁]|\[\/?THINK/.test(reply)) return reply;
+  const text = MARKERS.reduce((sofar, [marker, tag]) => sofar.replace(marker, tag), reply);
+  let kept = '', from = 0, open: { name: string; at: number } | undefined, isCode = false, hasCut = false;
+  for (
+    const { 0: whole, 1: closes, 2: tag, index } of text.matchAll(
+      new RegExp(`\`\`\`|(?<!(?<!\`\`)\`)<(/?)(${tags})>`, 'gi'),
+    )
+  ) {
+    const name = tag?.toLowerCase();
+    if (!name) isCode = !open && !isCode;
+    else if (!closes) open ??= isCode ? undefined : { name, at: index };
+    else if (open ? open.name === name : !isCode && !hasCut) {
+      kept += open ? text.slice(from, open.at) : '';
+      [from, open, hasCut] = [index + whole.length, undefined, true];
+    }
+  }
+  const isCutOff = open && /(^|\n)[ \t]*$/.test(text.slice(Math.max(from, open.at - 80), open.at));
+  if (!hasCut && !isCutOff) return text;
+  return (kept + text.slice(from, isCutOff ? open!.at : undefined)).replace(/^\s*\n|^ (?! )/, '');
+}
