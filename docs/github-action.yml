@@ -20,6 +20,8 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          # A study may name the base branch or any commit, and no later step can fetch from a private repository.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 22

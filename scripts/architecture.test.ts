@@ -13,6 +13,7 @@ const LAYERS = [
   ['errors.ts', 'limits.ts', 'random.ts', 'words.ts', 'parts'],
   ['records'],
   ['input', 'host', 'replies'],
+  ['api'],
   ['sandbox', 'dom'],
   ['generators'],
   ['graders', 'validators'],

@@ -48,7 +48,7 @@ export function write(files, dir = scratchDir()) {
 export function exec(cwd, [program, ...args], { stdin = '', env = {} } = {}) {
   const child = spawn(program, args, {
     cwd,
-    env: { ...process.env, NO_COLOR: '1', XDG_CACHE_HOME: cache ??= scratchDir(), ...env },
+    env: { ...process.env, NO_COLOR: '1', no_proxy: '*', XDG_CACHE_HOME: cache ??= scratchDir(), ...env },
   });
   const result = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => result[name] += text);

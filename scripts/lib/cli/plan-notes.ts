@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { couldDecideOnThese, FEWEST_FOR_AMOUNTS, fewestCases } from '../analyze/stats/fewest.ts';
 import { badInput } from '../errors.ts';
 import { plannedCalls, sizeOf, trialsOf } from '../generators/calls.ts';
-import { generatorOf } from '../generators/generator.ts';
+import { generatorOf, pricesOf } from '../generators/generator.ts';
 import { factsOf } from '../graders/grader.ts';
 import { requestKeys, treatmentKey } from '../identity/requests.ts';
 import { makePlan, type Planned, type PlanOptions } from '../plan/make-plan.ts';
@@ -95,7 +95,7 @@ function tooSmall(plan: Plan): string | false {
 
 export async function planNotes(planned: Planned): Promise<string[]> {
   const { plan, hash } = planned, { arms, cases, repeats, budget } = plan, { least } = plannedCalls(plan);
-  const isUnpriced = arms.some(({ generator, prices }) => !prices && generatorOf(generator).needsPrices);
+  const isUnpriced = arms.some((arm) => !pricesOf(plan, arm) && generatorOf(arm.generator).needsPrices);
   const recorded: string[] = [];
   for (const file of new Set(arms.flatMap((arm) => recordingOf(arm)?.file ?? []))) {
     recorded.push(...await recordedNotes(planned, file));

@@ -1,6 +1,6 @@
 // What --dry-run shows.
 import { mostCalls, sizeOf, trialsOf } from '../generators/calls.ts';
-import { generatorOf, isAgent } from '../generators/generator.ts';
+import { generatorOf, isAgent, pricesOf } from '../generators/generator.ts';
 import { openingMessages } from '../generators/prompt.ts';
 import { scratchDir } from '../host/scratch.ts';
 import type { Planned } from '../plan/make-plan.ts';
@@ -20,7 +20,7 @@ export function preview(plan: Plan, blobs: Blobs): string {
     const calls = trialsOf(plan, arm) * mostCalls(arm), cap = generatorOf(arm.generator).maxTokens;
     const inputTokens = Math.ceil(calls * chars / CHARS_PER_TOKEN),
       outputTokens = calls * (cap || ASSUMED_OUTPUT_TOKENS);
-    const { costUsd } = meter({ inputTokens, outputTokens }, isAgent(arm) ? undefined : arm.prices);
+    const { costUsd } = meter({ inputTokens, outputTokens }, isAgent(arm) ? undefined : pricesOf(plan, arm));
     const lines = [
       `Arm ${arm.name}: up to ${count(calls, 'call')}, about ${count(inputTokens, 'input token')}`,
       ...(arm.loop ? [`  (goes on from the answer of ${arm.loop.from}, with feedback)`] : []),

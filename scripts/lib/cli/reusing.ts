@@ -9,6 +9,7 @@ import { RunFolder } from '../records/folder.ts';
 import { type Frozen, type Plan, rowCount } from '../records/plan.ts';
 import { dollars } from '../render/phrases.ts';
 import type { Choice } from '../reuse/choose.ts';
+import { hasValidReport } from '../run/run.ts';
 import { count, grouped, some } from '../words.ts';
 
 export interface Reusing {
@@ -28,10 +29,15 @@ function describe({ takings, rows, rowCost }: Choice, plan: Plan): string {
   return `${reused}; asking for ${lacking ? `${grouped(lacking)}, ${cost}` : '0, at no cost'}.`;
 }
 
+const callsRemoteServer = ({ arms }: Plan): boolean =>
+  arms.some(({ mcp }) => Object.values(mcp).some(({ url }) => url));
+
 function runsOf({ plan, pinner }: Planned, { fresh, reuse }: Reusing): RunFolder[] {
   if (fresh && reuse) throw badInput('--fresh and --reuse exclude each other; give one');
   if (reuse) new RunFolder(reuse).need('rows.jsonl');
-  return fresh ? [] : earlierRuns(plan, pinner.dir, true);
+  if (fresh) return [];
+  // Nothing shows whether a server at an address has changed, so a finished run of such a study is not handed back.
+  return earlierRuns(plan, pinner.dir, true).filter((run) => !callsRemoteServer(plan) || !hasValidReport(run));
 }
 
 /** Says what would be reused. A smoke run is there to try the set-up, so it reuses nothing. */
@@ -40,7 +46,7 @@ async function choose(
   earlier: RunFolder[],
   { reuse, say }: Reusing,
 ): Promise<Choice | undefined> {
-  if (plan.smoke || !(earlier.length || reuse)) return undefined;
+  if (plan.smoke || !(reuse || (earlier.length && !callsRemoteServer(plan)))) return undefined;
   const { chooseRows } = await import('../reuse/choose.ts'), named = reuse ? new RunFolder(reuse) : undefined;
   const others = earlier.filter(({ dir }) => !reuse || resolve(dir) !== resolve(reuse));
   const choice = await chooseRows(plan, { studyDir: pinner.dir, earlier: others, named, say });

@@ -10,7 +10,14 @@ import { badInput, incomplete, messageOf } from '../errors.ts';
 import { type Engine, type Job, type JobResult, type PageSetup, unsupportedResult } from './protocol.ts';
 
 const ORIGIN = 'https://page.invalid';
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome'];
+const NAMES = [
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'google-chrome-stable',
+  'chrome',
+  ...['Google Chrome', 'Chromium'].map((app) => `/Applications/${app}.app/Contents/MacOS/${app}`),
+];
 const POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; " +
   "form-action 'none'; sandbox allow-scripts allow-same-origin allow-forms";
 const FLAGS = [

@@ -7,6 +7,7 @@ import { Command, endpoint, text } from '../records/settings.ts';
 import { anyCommand } from './agents/command.ts';
 import { PRESETS } from './agents/kinds.ts';
 import type { Driver } from './agents/types.ts';
+import { endpointAt } from './agents/vendors.ts';
 import { keyVariableOf } from './http.ts';
 import type { GeneratorFacts } from './types.ts';
 
@@ -37,14 +38,17 @@ export const agent = {
   settings: Settings,
   describe(settings: Settings): GeneratorFacts {
     const { preset, command, model, baseUrl, pins = [] } = settings;
-    const driver = preset ? PRESETS[preset] : anyCommand, keyVariable = keyVariableOf(settings, driver.keyVariable);
+    const driver = preset ? PRESETS[preset] : anyCommand, vendor = driver.vendor(model);
+    const keyVariable = keyVariableOf(settings, vendor?.keyVariable),
+      url = vendor?.endpoint(baseUrl) ?? endpointAt(baseUrl);
     return {
       version: 2,
-      keyVariable,
+      keyVariables: keyVariable ? [keyVariable] : [],
+      model: model && url ? { name: model, url } : undefined,
       command,
       answers: 'live',
       recording: undefined,
-      workspace: { pins, endpoint: driver.endpoint(baseUrl) },
+      workspace: { pins, endpoint: url, keyVariable },
       mcp: 'own',
       needsPrices: false,
       maxTokens: undefined,
@@ -52,7 +56,7 @@ export const agent = {
       pin: (pinner, place) => pin(settings, driver, pinner, place),
       async open(host, arm) {
         const { openAgent } = await import('./agents/run-agent.ts');
-        return openAgent({ driver, command: command!, model, baseUrl, keyVariable, pins }, host, arm);
+        return openAgent({ driver, command: command!, model, baseUrl, url, keyVariable, pins }, host, arm);
       },
     };
   },

@@ -23,11 +23,15 @@ export interface CallerOptions {
   /** Aborted, with the reason, when no further call may start. */
   halt: AbortController;
   limiter?: Limiter;
+  /** Whether the run has rows already, which shows that its set-up has worked. */
+  hasWorked?: boolean;
 }
 
 /** The run stops after this many failed trials in a row. One that ran out of retries counts as ten. */
 const MAX_FAILURES = 30;
 const SILENT_RETRIES = 3;
+/** When so many cases are denied and none is answered, it is the set-up that is at fault. */
+const DENIED_CASES = 3;
 
 /** Makes one generator's calls: retried, metered, masked and each accounted for. */
 export class Caller {
@@ -35,17 +39,32 @@ export class Caller {
   readonly #options: CallerOptions;
   #hasAnswered = false;
   #failuresInARow = 0;
+  #inFlight = 0;
+  readonly #denied = new Set<string>();
 
   constructor(generator: Generator, options: CallerOptions) {
     this.generator = generator;
     this.#options = options;
   }
 
+  #landed = (): void => void this.#inFlight--;
   #slowDown = (): void => this.#options.limiter?.backOff();
 
   #stop(message: string): never {
     this.#options.halt.abort(incomplete(message));
     throw this.#options.halt.signal.reason;
+  }
+
+  /** No further call starts until those in flight have shown whether anything works. */
+  async #afterDenial(id: string, message: string): Promise<void> {
+    const { hasWorked, halt } = this.#options;
+    if (hasWorked || this.#hasAnswered) return;
+    this.#denied.add(id);
+    while (this.#inFlight && !this.#hasAnswered) await sleep(20);
+    if (!this.#hasAnswered && this.#denied.size >= DENIED_CASES) {
+      this.#stop(message.replace('if every case meets this, ', ''));
+    }
+    halt.signal.throwIfAborted();
   }
 
   /** Waits before the next try, or throws if there should be none. */
@@ -54,8 +73,9 @@ export class Caller {
     const failure = failures[attempt], { kind, message } = failure;
     if (kind === 'fatal') this.#stop(message);
     if (kind === 'unreachable' && !this.#hasAnswered) this.#stop(`${message}; start the server, or check baseUrl`);
+    if (kind === 'denied') await this.#afterDenial(request.task.id, message);
     if (kind === 'limited') this.#slowDown();
-    const isTemporary = kind !== 'error' && kind !== 'malformed';
+    const isTemporary = !['error', 'malformed', 'denied'].includes(kind);
     const silences = failures.filter((earlier) => earlier.kind === 'silent').length;
     if (isTemporary && attempt < host.design.retries && silences <= SILENT_RETRIES && request.affords()) {
       const backoff = kind === 'limited' ? Math.min(500 * 2 ** attempt, 30_000) : Math.min(100 * 2 ** attempt, 8000);
@@ -82,7 +102,8 @@ export class Caller {
         return spend;
       };
       try {
-        const answered = await this.generator.generate(request);
+        this.#inFlight++;
+        const answered = await this.generator.generate(request).finally(this.#landed);
         if (!answered) return null;
         [this.#hasAnswered, this.#failuresInARow] = [true, 0];
         limiter?.recover();

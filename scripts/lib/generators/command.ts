@@ -45,7 +45,8 @@ export const command = {
   settings: Settings,
   describe: (settings: z.infer<typeof Settings>): GeneratorFacts => ({
     version: 1,
-    keyVariable: undefined,
+    keyVariables: [],
+    model: undefined,
     command: settings.command,
     answers: 'live',
     recording: undefined,

@@ -9,7 +9,8 @@ export const external = {
   settings: Settings,
   describe: (settings: z.infer<typeof Settings>): GeneratorFacts => ({
     version: 1,
-    keyVariable: undefined,
+    keyVariables: [],
+    model: undefined,
     command: undefined,
     answers: 'served',
     recording: undefined,

@@ -1,9 +1,10 @@
 // How the rest of the code reaches a generator, whatever its kind.
 import type * as z from 'zod';
 import { anyOf, lookUpIn } from '../records/kind.ts';
-import type { Arm } from '../records/plan.ts';
+import type { Arm, Design } from '../records/plan.ts';
+import { type Prices, variablesIn } from '../records/settings.ts';
 import * as kinds from './kinds.ts';
-import type { GeneratorFacts } from './types.ts';
+import { type GeneratorFacts, modelKey } from './types.ts';
 
 export const GeneratorSpec = anyOf(kinds);
 export type GeneratorSpec = z.infer<typeof GeneratorSpec>;
@@ -15,7 +16,10 @@ export const generatorMethods = (arms: Pick<Arm, 'generator'>[]): string[] =>
   arms.map(({ generator }) => `${generator.type}/${generatorOf(generator).version}`);
 
 export const keyVariablesOf = (arms: Arm[]): string[] =>
-  arms.flatMap(({ generator }) => generatorOf(generator).keyVariable ?? []);
+  arms.flatMap(({ generator, mcp }) => [
+    ...generatorOf(generator).keyVariables,
+    ...Object.values(mcp).flatMap(({ headers }) => variablesIn(headers)),
+  ]);
 
 /** Whether an arm's generator is an agent, which works on files in a sandbox. */
 export const isAgent = ({ generator }: Arm): boolean => generatorOf(generator).workspace !== undefined;
@@ -25,3 +29,9 @@ export const isServed = ({ generator }: Arm): boolean => generatorOf(generator).
 
 /** Whether an arm's generator is a model whose tool calls, if it has any tools, we carry out. */
 export const callsThroughUs = ({ generator }: Arm): boolean => typeof generatorOf(generator).mcp === 'object';
+
+/** The study's own prices for an arm or a judge, or else the list prices that the plan pins. */
+export const pricesOf = (
+  { listPrices }: Design,
+  { generator, prices }: Pick<Arm, 'generator' | 'prices'>,
+): Prices | undefined => prices ?? listPrices?.[modelKey(generatorOf(generator).model)];

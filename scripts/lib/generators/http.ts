@@ -1,23 +1,17 @@
-// One JSON call to a model API. node:http costs a third of fetch's CPU for each call,
-// and has no fixed limit on how long a slow model may think.
-import type { IncomingHttpHeaders } from 'node:http';
-import { urlToHttpOptions } from 'node:url';
+// What the generators that call a model's API have in common.
 import * as z from 'zod';
-import { codeOf, messageOf } from '../errors.ts';
-import { CallFailure, failureOf } from '../host/call-failure.ts';
-import type { Host } from '../host/host.ts';
-import { deadline, type QueuedCall, ServerQueue } from '../host/server-queue.ts';
+import type { ApiReply } from '../api/reply-reader.ts';
+import { CallFailure } from '../host/call-failure.ts';
+import { requireKey } from '../host/host.ts';
 import { LIMITS, mebibytes } from '../limits.ts';
-import { tryJson } from '../records/parse.ts';
-import { answerSeconds } from '../records/plan.ts';
-import { endpoint, text } from '../records/settings.ts';
-import { clip } from '../words.ts';
-import type { Generator, GeneratorFacts } from './types.ts';
+import { firstIssue } from '../records/parse.ts';
+import { endpoint, Headers, text, variablesIn } from '../records/settings.ts';
+import type { Answered, GeneratorFacts, Request } from './types.ts';
 
-/** The settings that every model API takes. */
 export const HttpSettings = z.strictObject({
   type: z.string(),
   ...endpoint,
+  headers: Headers.optional(),
   model: text,
   temperature: z.number().min(0).optional(),
   topP: z.number().min(0).max(1).optional(),
@@ -27,6 +21,7 @@ export const HttpSettings = z.strictObject({
   /** How many model calls one answer may take when the arm has MCP servers. */
   maxTurns: z.int().positive().max(1000).optional(),
 });
+export type HttpSettings = z.infer<typeof HttpSettings>;
 
 /** A vendor's usual key goes only to the vendor's own address. */
 export const keyVariableOf = (
@@ -34,10 +29,13 @@ export const keyVariableOf = (
   vendorKey?: string,
 ): string | undefined => apiKeyEnv ?? (baseUrl ? undefined : vendorKey);
 
-/** The facts that hold for every model API. */
 export const httpFacts = (
-  settings: z.infer<typeof HttpSettings>,
-): Omit<GeneratorFacts, 'version' | 'keyVariable' | 'open'> => ({
+  settings: HttpSettings,
+  url: string,
+  keyVariable?: string,
+): Omit<GeneratorFacts, 'version' | 'open'> => ({
+  keyVariables: variablesIn(settings.headers).concat(keyVariable ?? []),
+  model: { name: settings.model, url },
   command: undefined,
   answers: 'live',
   recording: undefined,
@@ -49,94 +47,66 @@ export const httpFacts = (
   pin: () => settings,
 });
 
-/** A count or a cost in a reply. One that makes no sense is unknown, and does not spoil the answer. */
-export const reportedAmount = z.number().min(0).nullish().catch(undefined);
+export const headerValues = (headers: Headers = {}): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(headers).map((
+      [name, value],
+    ) => [name.toLowerCase(), typeof value === 'string' ? value : requireKey(value.env)]),
+  );
 
-const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|EPROTO)$|CERT|TLS|SSL/;
+/** The tools of the arm's MCP servers come after those in `params`. */
+export const withOwnTools = ({ params }: HttpSettings, tools?: object[]): unknown =>
+  tools?.length ? [params?.tools ?? [], tools].flat() : params?.tools;
 
-export interface Endpoint {
-  post(body: object, slowDown?: () => void): Promise<unknown>;
-  close(): void;
-}
+/** What we ask for where we can, each with the words in which a server that lacks it says so. */
+const FEATURES = {
+  schema: /response.format|json.schema|text\.format|output.(config|format)|structured.output|grammar/i,
+  usage: /stream_options|include_usage/,
+  stream: /\bstream(ing)?\b.*\b(not supported|unsupported|must be)|(verified to|not support|unsupported.*) '?stream/i,
+};
+export type Features = Record<keyof typeof FEATURES, boolean>;
 
-export async function openEndpoint(
-  base: string,
-  path: string,
-  headers: Record<string, string>,
-  host: Host,
-): Promise<Endpoint> {
-  const url = new URL(base);
-  url.pathname = url.pathname.replace(/\/+$/, '').replace(new RegExp(`(${path})?$`), path);
-  const { Agent, request } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
-  const agent = new Agent({ keepAlive: true });
-  const { protocol, hostname, port, path: target } = urlToHttpOptions(url);
-  const options = {
-    protocol,
-    hostname,
-    port,
-    path: target,
-    method: 'POST',
-    agent,
-    headers: { 'content-type': 'application/json', ...headers },
-  };
-  const seconds = answerSeconds(host.design), queue = ServerQueue.of(url.origin);
-
-  const exchange = (body: string, inLine: QueuedCall): Promise<[number, string, () => IncomingHttpHeaders]> =>
-    new Promise((resolve, reject) => {
-      const fail = (error: unknown): void => {
-        cancel();
-        const kind = UNREACHABLE.test(codeOf(error) ?? '') ? 'unreachable' : 'transient';
-        const cause = messageOf(error) || codeOf(error);
-        reject(error instanceof CallFailure ? error : new CallFailure(kind, `${url.origin}: ${cause}`));
-        call.destroy();
-      };
-      const call = request(options, (response) => {
-        const chunks: Buffer[] = [];
-        let size = 0;
-        response.on('error', fail).on('data', (chunk: Buffer) => {
-          if (response.statusCode! < 300) inLine.hear();
-          if ((size += chunk.length) <= LIMITS.outputBytes) chunks.push(chunk);
-          else fail(new CallFailure('error', `the reply is over the limit of ${mebibytes(LIMITS.outputBytes)}`));
-        }).on('end', () => {
-          cancel();
-          resolve([response.statusCode!, Buffer.concat(chunks).toString(), () => response.headers]);
-        });
-      });
-      // A silent connection says nothing about the model, so it is retried and never scored.
-      const silence = (): void =>
-        fail(new CallFailure('silent', `${url.origin}: no reply within timeoutSeconds (${seconds})`));
-      const cancel = deadline(seconds, silence, inLine.waited);
-      call.on('error', fail).end(body);
-    });
-
-  async function post(body: object, slowDown?: () => void): Promise<unknown> {
-    const inLine = queue.join();
-    const [status, text, headers] = await exchange(JSON.stringify(body), inLine).finally(inLine.end);
-    if (inLine.wasCrowded(seconds)) slowDown?.();
-    if (status >= 300) throw failureOf(status, host.mask(text), headers());
-    const reply = tryJson(text) as { error?: { code?: unknown } } | undefined;
-    if (!reply) throw new CallFailure('transient', `the reply is not JSON: ${clip(host.mask(text), 200)}`);
-    // Gateways report a provider's failure inside a 200.
-    if (reply.error) throw failureOf(Number(reply.error.code) >= 400 ? Number(reply.error.code) : 502, host.mask(text));
-    return reply;
-  }
-  return { post, close: () => agent.destroy() };
-}
-
-/** Asks for a reply of the given form, and from then on without it if the server turns out not to know that. */
-export function withOptionalSchema(generate: Generator['generate']): Generator['generate'] {
-  let isKnown = true;
+/** Asks with every feature, and from then on without one that the server refuses. A refusal is not billed. */
+export function adapting(
+  ask: (request: Request, features: Features) => Promise<Answered>,
+): (request: Request) => Promise<Answered> {
+  let known: Features = { schema: true, usage: true, stream: true };
   return async (request) => {
-    if (!request.schema) return await generate(request);
-    try {
-      return await generate(isKnown ? request : { ...request, schema: undefined });
-    } catch (error) {
-      if (
-        !(error instanceof CallFailure) ||
-        !/response.format|json.schema|output.(config|format)|structured.output|grammar/i.test(error.message)
-      ) throw error;
-      isKnown = false;
-      return await generate({ ...request, schema: undefined });
+    for (;;) {
+      const asked = known;
+      try {
+        return await ask(request, asked);
+      } catch (error) {
+        const isRefusal = error instanceof CallFailure && !error.spend && /^HTTP (4|50[01])/.test(error.message);
+        const refused = (Object.keys(FEATURES) as (keyof Features)[])
+          .find((name) =>
+            isRefusal && asked[name] && (name !== 'schema' || request.schema) && FEATURES[name].test(error.message)
+          );
+        if (!refused) throw error;
+        known = { ...known, [refused]: false };
+      }
     }
   };
+}
+
+/** A reply as an answer. With tool calls, `own` is kept as the server sent it, since providers want it back unchanged. */
+export function answered(
+  { ended, model, spend }: ApiReply,
+  answer: string,
+  toolCalls: Answered['toolCalls'],
+  own: unknown,
+): Answered {
+  if (answer.length > LIMITS.outputBytes) {
+    throw new CallFailure('error', `the reply is over the limit of ${mebibytes(LIMITS.outputBytes)}`, { spend });
+  }
+  return toolCalls?.length
+    ? { answer, ended, model, spend, toolCalls, state: JSON.stringify(own) }
+    : { answer, ended, model, spend };
+}
+
+/** The reply's body in the API's own shape. */
+export function shaped<T>(shape: z.ZodType<T>, { body, spend }: ApiReply, what: string): T {
+  const parsed = shape.safeParse(body);
+  if (parsed.success) return parsed.data;
+  throw new CallFailure('malformed', `the reply is not ${what} (${firstIssue(parsed.error)})`, { spend });
 }

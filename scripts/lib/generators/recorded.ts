@@ -49,7 +49,8 @@ export const recorded = {
   settings: Settings,
   describe: (settings: z.infer<typeof Settings>): GeneratorFacts => ({
     version: 1,
-    keyVariable: undefined,
+    keyVariables: [],
+    model: undefined,
     command: undefined,
     answers: 'recorded',
     recording: { file: settings.file, read },

@@ -8,6 +8,8 @@ import type { Spend } from '../records/spend.ts';
 /** `data` is in base64. */
 export type Image = { mediaType: string; data: string };
 
+export const dataUrl = ({ mediaType, data }: Image): string => `data:${mediaType};base64,${data}`;
+
 export type Message =
   | { role: 'system' | 'user'; content: string; images?: Image[] }
   | { role: 'assistant'; content: string; toolCalls?: Reply['toolCalls']; state?: unknown }
@@ -59,8 +61,10 @@ export interface SavedReply extends TrialId {
 export interface GeneratorFacts {
   /** Raise it whenever the same settings could get another answer out of the same model. */
   version: number;
-  /** The variable that holds its API key. */
-  keyVariable: string | undefined;
+  /** The variables that hold its API key and its secret headers. */
+  keyVariables: string[];
+  /** The model that it calls, and where. */
+  model: { name: string; url: string } | undefined;
   /** The program that it runs, with its arguments. */
   command: string[] | undefined;
   /** Whether it answers now, gave its answers earlier, or hands them in through `serve`. */
@@ -68,7 +72,7 @@ export interface GeneratorFacts {
   /** The study's file that its answers were saved in, and the way to read it. */
   recording: { file: string; read(path: string): Promise<Iterable<SavedReply>> } | undefined;
   /** Set if it is untrusted and works in a sandbox, where it may read `pins` and call the model API at `endpoint`. */
-  workspace: { pins: string[]; endpoint?: string } | undefined;
+  workspace: { pins: string[]; endpoint?: string; keyVariable?: string } | undefined;
   /** How an arm's MCP servers are used: not at all, by the generator itself, or by us, for up to `maxTurns` calls if the study sets that. */
   mcp: 'none' | 'own' | { maxTurns?: number };
   /** Whether its cost is unknown unless the study gives prices. */
@@ -81,3 +85,7 @@ export interface GeneratorFacts {
   /** Opening happens before any call is paid for, so it is the place to refuse a bad set-up. */
   open(host: Host, arm: Arm): Generator | Promise<Generator>;
 }
+
+/** A model's entry in a plan's `listPrices`. */
+export const modelKey = (model: GeneratorFacts['model']): string =>
+  model ? `${model.name} at ${new URL(model.url).host}` : '';

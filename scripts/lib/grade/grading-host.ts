@@ -29,7 +29,7 @@ export function gradingHost(plan: Plan, folder: RunFolder, { offline, amendment,
     repoFrom,
     say,
     studyDir: isAsPlanned ? studyDir : undefined,
-    keyVariables: [...keyVariablesOf(arms), ...graders.flatMap(({ keyVariable }) => keyVariable ?? [])],
+    keyVariables: [...keyVariablesOf(arms), ...graders.flatMap(({ keyVariables }) => keyVariables)],
     cases,
     guarded,
   });

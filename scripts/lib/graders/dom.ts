@@ -55,7 +55,7 @@ export const dom = {
   settings: Settings,
   describe: (settings: Settings): GraderFacts => ({
     version: 2,
-    keyVariable: undefined,
+    keyVariables: [],
     command: undefined,
     runsProgram: settings.engine === 'chromium',
     callsModel: false,

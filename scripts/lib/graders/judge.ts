@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { badInput } from '../errors.ts';
 import { Caller } from '../generators/caller.ts';
-import { generatorOf, GeneratorSpec, isAgent } from '../generators/generator.ts';
+import { generatorOf, GeneratorSpec, isAgent, pricesOf } from '../generators/generator.ts';
 import type { Message } from '../generators/types.ts';
 import { CallFailure } from '../host/call-failure.ts';
 import { canonical, sha256 } from '../records/canonical.ts';
@@ -50,7 +50,11 @@ function open(spec: Settings, context: GraderContext): Grader {
   async function openCaller(): Promise<Caller> {
     // The judge belongs to no arm, so it gets none of an arm's tools or name.
     const host = context.host(), arm = { ...host.design.arms[0], name: 'judge', tools: {} };
-    return new Caller(await generatorOf(spec.generator).open(host, arm), { host, prices: spec.prices, halt });
+    return new Caller(await generatorOf(spec.generator).open(host, arm), {
+      host,
+      prices: pricesOf(host.design, spec),
+      halt,
+    });
   }
 
   async function ask(request: string, messages: Message[], { id, vars }: Case): Promise<void> {
@@ -123,7 +127,8 @@ export const judge = {
     const model = generatorOf(settings.generator);
     return {
       version: 2,
-      keyVariable: model.keyVariable,
+      keyVariables: model.keyVariables,
+      generator: settings.generator,
       command: model.command,
       runsProgram: false,
       callsModel: true,

@@ -8,7 +8,7 @@ import { acceptedBy } from './matching.ts';
 import type { GraderFacts } from './types.ts';
 
 export const textGraderFacts = (settings: KindSettings): Omit<GraderFacts, 'version' | 'keyProblem' | 'open'> => ({
-  keyVariable: undefined,
+  keyVariables: [],
   command: undefined,
   runsProgram: false,
   callsModel: false,

@@ -82,8 +82,10 @@ export interface GraderContext {
 export interface GraderFacts {
   /** Raise it whenever the same row could get another grade, or the same grade other bytes. */
   version: number;
-  /** The variable that holds its API key. */
-  keyVariable: string | undefined;
+  /** The variables that hold its API key and its secret headers. */
+  keyVariables: string[];
+  /** The generator that it asks. */
+  generator?: KindSettings;
   /** The program that it or its judge runs, with its arguments. */
   command: string[] | undefined;
   /** Whether every result takes a program that the run folder chooses, which `verify` runs only with `--exec`. */

@@ -10,6 +10,7 @@ import { clip, count } from '../words.ts';
  * - `error`, `malformed`: this trial fails. `fatal`: every trial would, so the run stops.
  * - `silent`: as transient, but tried only a few times, since a slow reply may be billed each time.
  * - `unreachable`: as transient, but fatal if the endpoint has never answered.
+ * - `denied`: as error, but fatal if it meets several cases and no call has ever worked.
  * - `filtered`: the provider's content filter blocked it, which is a refusal like the model's own.
  */
 export type FailureKind =
@@ -20,7 +21,8 @@ export type FailureKind =
   | 'error'
   | 'malformed'
   | 'fatal'
-  | 'filtered';
+  | 'filtered'
+  | 'denied';
 
 /** A call that gave no reply, through no fault of the agent's. */
 export class CallFailure extends Error {
@@ -34,6 +36,9 @@ export class CallFailure extends Error {
     this.waitMs = more.waitMs;
     this.spend = more.spend;
   }
+
+  withSpend = (spend: Spend, message = this.message): CallFailure =>
+    new CallFailure(this.kind, message, { waitMs: this.waitMs, spend });
 }
 
 const OUT_OF_CREDIT = /insufficient_quota|credit.balance|spend_limit|usage.limit|billing_error/i;
@@ -41,6 +46,19 @@ const BAD_SETTING =
   /model_not_found|unsupported_(parameter|value)|unknown_parameter|invalid.model|not a valid model|model.{0,80}(not found|does not exist)/i;
 const FILTERED =
   /content.(filter|policy|management.policy)|ResponsibleAIPolicy|was flagged|(by|requires) moderation|PROHIBITED_CONTENT|Content Exists Risk/i;
+/** Faults of the set-up that come as an ordinary 400 or 404, each with its remedy. */
+const REMEDIES: [RegExp, string][] = [
+  [/v1\/responses|Responses API/, "give every arm's generator `api: responses`"],
+  [/API.key.(not valid|invalid)/i, 'check the key in the variable that apiKeyEnv names'],
+  [/[\w-]+-id is required/, "add it to the generator's `headers`"],
+];
+/** The status that an error inside a successful response stands for, by its type or code. */
+const STATUSES: [RegExp, number][] = [
+  [/rate_limit|overloaded|slow_down|RESOURCE_EXHAUSTED/, 429],
+  [/authentication_error|invalid_api_key/, 401],
+  [/permission_error|not_found_error/, 403],
+  [/context_(length|size|window)|invalid_|too_large|_policy|content_filter|BadRequest/, 400],
+];
 const LONGEST_WAIT_MS = 10 * 60_000;
 
 function retryAfter(headers: IncomingHttpHeaders): number | undefined {
@@ -51,16 +69,23 @@ function retryAfter(headers: IncomingHttpHeaders): number | undefined {
 
 /** Sorts an API's error into what to do about it. */
 export function failureOf(status: number, text: string, headers: IncomingHttpHeaders = {}): CallFailure {
-  const error = (tryJson(text) as { error?: { message?: unknown } } | undefined)?.error;
+  const [{ error } = {}] = [Object(tryJson(text))].flat() as { error?: { message?: unknown } }[];
   const said = `HTTP ${status}: ${clip(typeof error?.message === 'string' ? error.message : text.trim(), 300)}`;
   const fatal = (remedy: string): CallFailure => new CallFailure('fatal', `${said}; ${remedy}`);
   if (status === 402 || OUT_OF_CREDIT.test(text)) return fatal('the account is out of credit or quota, so add some');
   if ([400, 403, 451].includes(status) && FILTERED.test(text)) return new CallFailure('filtered', said);
-  if (status === 401 || status === 403) {
-    return fatal('check the key in the variable that apiKeyEnv names');
+  const [, remedy] = [400, 404].includes(status) && REMEDIES.find(([cause]) => cause.test(text)) || [];
+  if (remedy) return fatal(remedy);
+  const [checkKey, checkModel] = [
+    'check the key in the variable that apiKeyEnv names',
+    "check the generator's model, baseUrl and settings",
+  ];
+  if (status === 401) return fatal(checkKey);
+  if (status < 400 || status === 405 || ([400, 404].includes(status) && BAD_SETTING.test(text))) {
+    return fatal(checkModel);
   }
-  if (status < 400 || status === 404 || status === 405 || (status === 400 && BAD_SETTING.test(text))) {
-    return fatal("check the generator's model, baseUrl and settings");
+  if (status === 403 || status === 404) {
+    return new CallFailure('denied', `${said}; if every case meets this, ${status === 403 ? checkKey : checkModel}`);
   }
   const advice = headers['x-should-retry'];
   const again = advice ? advice === 'true' : status >= 500 || [408, 409, 429].includes(status);
@@ -68,6 +93,13 @@ export function failureOf(status: number, text: string, headers: IncomingHttpHea
   const waitMs = retryAfter(headers);
   if (waitMs! > LONGEST_WAIT_MS) return fatal(`the API asks for a wait of ${Math.ceil(waitMs! / 60_000)} minutes`);
   return new CallFailure(status === 429 || status === 529 ? 'limited' : 'transient', said, { waitMs });
+}
+
+/** The same for an error that came inside a successful response. One that we do not know is taken to be passing. */
+export function failureInReply(text: string): CallFailure {
+  const { code, type, status } = Object(Object(tryJson(text)).error);
+  const [, known = 502] = STATUSES.find(([name]) => name.test(`${code} ${type} ${status}`)) ?? [];
+  return failureOf(Number(code) >= 400 && Number(code) < 600 ? Number(code) : known, text);
 }
 
 /** A limit that the study did not set is ours, so reaching it says nothing against the arm. */

@@ -121,9 +121,9 @@ export class ArmReader {
     if (twice) throw badInput(`${contextPlace}: two commands have the id ${quoted(twice.id)}; rename one`);
     const [mcp = {}, mcpPlace] = this.setting(at, 'mcp');
     const [engine, enginePlace] = this.setting(at, 'engineScript');
-    const pinned = <T extends { command: string[] }>(item: T, where: string, shadowed?: Set<string>): T => ({
+    const pinned = <T extends { command?: string[] }>(item: T, where: string, shadowed?: Set<string>): T => ({
       ...item,
-      command: pinCommand(pinner, item.command, where, shadowed),
+      command: item.command && pinCommand(pinner, item.command, where, shadowed),
     });
 
     const arm: Arm = {

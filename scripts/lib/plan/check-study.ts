@@ -39,6 +39,9 @@ export function checkArmsAndCases(reader: ArmReader, arms: Arm[], read: Cases, p
     if (arm.context.length && cases[0].commit) {
       throw refuse('context', 'context commands do not run in a repository; let the agent run the tool, under `tools`');
     }
+    if (isAgent(arm) && Object.values(arm.mcp).some(({ url }) => url)) {
+      throw refuse('mcp', "an agent's MCP servers run in its sandbox; give a `command`");
+    }
     if (isAgent(arm)) return;
     if (arms.some((start) => start.name === arm.loop?.from && isAgent(start))) {
       throw refuse('from', 'a loop that starts from an agent needs an agent as its generator');

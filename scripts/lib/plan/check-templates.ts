@@ -42,7 +42,7 @@ function templatesOf(
     ofField('generator', generatorOf(arm.generator).command, inOwnCommand),
     ofField('feedback', arm.loop && validatorOf(arm.loop.feedback).command, inWorkspace),
     ofField('context', arm.context.flatMap(({ command }) => command), inWorkspace),
-    ofField('mcp', Object.values(arm.mcp).flatMap(({ command }) => command), inWorkspace),
+    ofField('mcp', Object.values(arm.mcp).flatMap(({ command }) => command ?? []), inWorkspace),
     ...factsOf(graders).map(({ templates, callsModel, runsChecks }, grader) => ({
       texts: templates,
       place: placeOfGrader(study, grader),

@@ -1,7 +1,7 @@
 import { badInput } from '../errors.ts';
 import { generatorMethods, isServed } from '../generators/generator.ts';
 import { WORDING } from '../generators/prompt.ts';
-import { graderOf, gradingMethods } from '../graders/grader.ts';
+import { factsOf, graderOf, gradingMethods } from '../graders/grader.ts';
 import { Pinner } from '../host/pinner.ts';
 import { loadsOf } from '../identity/loads.ts';
 import { permutation } from '../random.ts';
@@ -25,6 +25,7 @@ import { checkArmsAndCases } from './check-study.ts';
 import { checkTemplates, refuseKeyFields } from './check-templates.ts';
 import { refuseExposure } from './exposure.ts';
 import { gradersOf, placeOfGrader } from './graders.ts';
+import { listPricesOf } from './list-prices.ts';
 import { refusePastedKeys } from './pasted-keys.ts';
 import { imagesIn } from './prompt-input.ts';
 import { pinRepo } from './repo.ts';
@@ -101,6 +102,7 @@ export async function makePlan(study: Study, { smoke, say = () => {} }: PlanOpti
     format: PLAN_FORMAT,
     study: studyName,
     wording: WORDING,
+    listPrices: await listPricesOf([...arms, ...factsOf(graders)].flatMap(({ generator }) => generator ?? [])),
     images: imagesIn(arms, read, pinner, place('files')),
     cite: cases.some(({ key }) => key.evidence) || undefined,
     repo,

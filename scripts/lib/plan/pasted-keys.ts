@@ -11,7 +11,7 @@ import { secretsIn } from '../host/secrets.ts';
 import type { Plan } from '../records/plan.ts';
 import type { Study } from './study-file.ts';
 
-const NEXT = 'take it out, export it, and name its variable in `apiKeyEnv` or `env`';
+const NEXT = 'take it out, export it, and name its variable in `apiKeyEnv`, in `env`, or as { env: NAME } in `headers`';
 /** A shorter value is a local server's dummy key, which may well be an ordinary word. */
 const SHORTEST_KEY = 16;
 const SEARCHED_BYTES = 2 ** 24;
@@ -25,7 +25,7 @@ function findKey(value: unknown, path: (string | number)[]): (string | number)[]
     );
   }
   const name = String(path.at(-1)),
-    query = name === 'baseUrl' && URL.canParse(value) ? [...new URL(value).searchParams] : [];
+    query = ['baseUrl', 'url'].includes(name) && URL.canParse(value) ? [...new URL(value).searchParams] : [];
   return [[name, value], ...query].some(([field, text]) => isPastedKey(field, text)) ? path : undefined;
 }
 
@@ -40,9 +40,9 @@ export function refusePastedKeys(
   plan: Pick<Plan, 'arms' | 'graders' | 'env' | 'variables'>,
   pinner: Pinner,
 ): void {
-  const { generator, grader, arms } = study.spec;
+  const { generator, grader, arms, mcp } = study.spec;
   const field = findKey(
-    { generator, grader, arms: arms.map(({ generator }) => ({ generator })), env: plan.variables },
+    { generator, grader, mcp, arms: arms.map(({ generator, mcp }) => ({ generator, mcp })), env: plan.variables },
     [],
   );
   if (field) throw badInput(`${study.place(...field)}: this holds a key, which would be saved with the run; ${NEXT}`);
@@ -50,7 +50,7 @@ export function refusePastedKeys(
 
   const names = [
     ...keyVariablesOf(plan.arms),
-    ...factsOf(plan.graders).flatMap(({ keyVariable }) => keyVariable ?? []),
+    ...factsOf(plan.graders).flatMap(({ keyVariables }) => keyVariables),
     ...plan.env.filter((name) => isCredential(name, process.env[name])),
   ].filter((name) => (process.env[name]?.trim().length ?? 0) >= SHORTEST_KEY);
   const { sources, fixtures, code } = pinner.pins;

@@ -32,7 +32,7 @@ function locate(target: string): string {
 
 /** Under these keys 004 is a name and 1.10 an argument, not numbers. */
 const TEXT_KEYS = new Set(
-  'name question cases prompt system rubric pattern match id model command args build git path files unsupported from uses repo setup env baseline primary text tool columns answerPattern'
+  'name question cases prompt system rubric pattern match id model command args build git path files unsupported from uses repo setup env baseline primary text tool columns answerPattern headers'
     .split(' '),
 );
 const isText = (keys: string[]): boolean => !keys.includes('params') && keys.some((key) => TEXT_KEYS.has(key));

@@ -23,12 +23,32 @@ async function step(command: string[], cwd: string, failure: string): Promise<st
   return finished.stdout.trim();
 }
 
+/** A pull request's checkout has no local branches. If it is shallow too, the base branch has to be fetched. */
+async function commitOf(revision: string, git: (...args: string[]) => Promise<string>): Promise<string> {
+  const find = (name: string): Promise<string> => git('rev-parse', '--verify', '--end-of-options', `${name}^{commit}`);
+  return await find(revision).catch((error) =>
+    find(`origin/${revision}`).catch(async () => {
+      const branch = revision.replace(/^origin\//, '');
+      if (!/^\w[\w./-]*$/.test(branch) || await git('rev-parse', '--is-shallow-repository') !== 'true') throw error;
+      await git(
+        'fetch',
+        '-q',
+        '--depth=1',
+        '--no-tags',
+        'origin',
+        `refs/heads/${branch}:refs/remotes/origin/${branch}`,
+      );
+      return find(`origin/${branch}`);
+    })
+  );
+}
+
 /** Builds once for each commit and command, in a clean checkout under the user's cache folder. */
 async function build(spec: Exclude<ToolSpec, string>, studyDir: string, place: string, say: (text: string) => void) {
   const repo = resolve(studyDir, spec.repo ?? '.');
   const git = (...args: string[]): Promise<string> =>
     step(['git', '-C', repo, ...args], '.', `${place}: cannot find the revision ${quoted(spec.git!)}`);
-  const commit = spec.git && await git('rev-parse', '--verify', '--end-of-options', `${spec.git}^{commit}`);
+  const commit = spec.git && await commitOf(spec.git, git);
   const key = sha256(canonical([commit, spec.build])).slice(0, 24), dir = join(buildCache(), key);
   if (existsSync(`${dir}.done`) && existsSync(dir)) return { key, commit };
 
@@ -48,6 +68,8 @@ async function build(spec: Exclude<ToolSpec, string>, studyDir: string, place: s
         dir,
         failure,
       );
+      // A clone of a shallow repository has only its local branches.
+      await step(['git', 'fetch', '-q', '--update-shallow', 'origin', commit], dir, failure);
       await step(['git', 'checkout', '-q', '--detach', commit], dir, failure);
       await step(['git', 'submodule', 'update', '-q', '--init', '--recursive'], dir, failure);
     }

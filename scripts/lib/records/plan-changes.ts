@@ -16,13 +16,23 @@ const asInStudy = ({ graders, ...plan }: Plan) => ({
 
 /**
  * The fields and files in which two plans of a study differ. The budget is left out, since it may be raised, and so
- * are the methods, which a new release changes while the study stays the same.
+ * are the methods and list prices, which a new release changes while the study stays the same.
  */
 export function changesBetween(before: Plan, after: Plan): string[] {
   // The first release did not record whether a timeout was its own default.
   const known = before.loads ? after : { ...after, defaultTimeout: undefined };
   const [old, fresh] = [before, known].map(asInStudy);
-  const { budget: _, methods: _methods, order: _order, trees: _trees, loads: _loads, pins, study, ...fields } = {
+  const {
+    budget: _,
+    methods: _methods,
+    listPrices: _prices,
+    order: _order,
+    trees: _trees,
+    loads: _loads,
+    pins,
+    study,
+    ...fields
+  } = {
     ...old,
     ...fresh,
   };

@@ -175,6 +175,8 @@ const Plan = z.object({
   wording: z.int().default(1),
   /** Whether replies are asked to cite their sources. */
   cite: z.literal(true).optional(),
+  /** The list prices of its models when it was planned. They serve where the study gives none. */
+  listPrices: z.record(z.string(), settings.Prices).optional(),
   /** The media type of each file that goes into a prompt as an image, by its hash. */
   images: z.record(Hash, z.string()).optional(),
   arms: z.array(Arm).min(2).max(LIMITS.arms),

@@ -44,18 +44,40 @@ export const FilesSpec = z.union([
 ]);
 export type FilesSpec = z.infer<typeof FilesSpec>;
 
-/** US dollars for a million tokens. */
-export const Prices = z.strictObject({
+/** US dollars for a million tokens. `longCacheWrite` is for a cache that is kept for an hour. */
+const Rates = z.strictObject({
   input: z.number().min(0),
   output: z.number().min(0),
   cached: z.number().min(0).optional(),
+  cacheWrite: z.number().min(0).optional(),
+  longCacheWrite: z.number().min(0).optional(),
+});
+export const Prices = Rates.extend({
+  /** The rates of a call whose input is longer than so many tokens, the shortest first. */
+  above: z.array(Rates.extend({ tokens: positive })).optional(),
+  /** Set if the provider charges more at some hours. */
+  atLeast: z.literal(true).optional(),
 });
 export type Prices = z.infer<typeof Prices>;
 
 export const ContextSpec = z.strictObject({ id: Name, command: Command, okExit: z.array(z.int()).min(1).default([0]) });
 export type ContextSpec = z.infer<typeof ContextSpec>;
 
-export const McpServers = z.record(z.string().regex(/^[\w-]+$/), z.strictObject({ command: Command }));
+/** A header's value, or the variable that holds it. */
+export const Headers = z.record(
+  z.string().regex(/^[\w-]+$/),
+  z.union([z.string().regex(/^[ -~]*$/, 'a header holds only plain ASCII'), z.strictObject({ env: EnvName })]),
+);
+export type Headers = z.infer<typeof Headers>;
+export const variablesIn = (headers: Headers = {}): string[] =>
+  Object.values(headers).flatMap((value) => typeof value === 'string' ? [] : value.env);
+
+/** Each is a program that we start, or the address of one that speaks Streamable HTTP. */
+export const McpServers = z.record(
+  z.string().regex(/^[\w-]+$/),
+  z.strictObject({ command: Command.optional(), url: Address.optional(), headers: Headers.optional() })
+    .refine(({ command, url, headers }) => command ? !url && !headers : url, 'give a `command`, or else a `url`'),
+);
 
 export const DiagnosticRules = z.strictObject({
   /** The key of the arrays that hold diagnostics. Without it, any listed object with a message is one. */
@@ -100,6 +122,8 @@ export const protocol = {
       z.string().regex(/^(\*\.)?[a-z\d][a-z\d.-]*(:\d+)?$/, 'give a host such as example.com or *.example.com:8443'),
     )
       .optional(),
+    /** On macOS, lets programs listen on local ports, and so also reach this machine's. */
+    loopback: z.boolean().optional(),
     read: z.array(z.string().regex(/^~?\/./, 'give a folder that starts with / or ~/')).optional(),
   }).optional(),
   audit: z.strictObject({

@@ -11,8 +11,9 @@ export const Spend = z.object({
   /** The part of the input that was cached, and of the output that was reasoning. */
   cachedTokens: amount,
   reasoningTokens: amount,
-  /** The part of the input that was written to a cache. */
+  /** The part of the input that was written to a cache, and the part of that to be kept for an hour. */
   cacheWriteTokens: amount,
+  longCacheWriteTokens: amount,
   costUsd: amount,
   callsWithoutTokens: amount,
   callsWithoutCost: amount,
@@ -33,16 +34,23 @@ export function addSpend(total: Spend, part: Spend | undefined): Spend {
 
 export const tokensOf = (spend: Spend): number => (spend.inputTokens ?? 0) + (spend.outputTokens ?? 0);
 
+/** Without a price of its own, writing to a cache costs what the vendors charge: 1.25 times the input, or twice. */
+function priceOf(spend: Spend, prices: Prices): number {
+  const { inputTokens = 0, outputTokens = 0, cacheWriteTokens: written = 0, longCacheWriteTokens: long = 0 } = spend;
+  const rates = prices.above?.findLast(({ tokens }) => inputTokens > tokens) ?? prices;
+  const { input, output, cached = input, cacheWrite = 1.25 * input, longCacheWrite = 2 * input } = rates;
+  const read = Math.min(spend.cachedTokens ?? 0, inputTokens), plain = Math.max(0, inputTokens - read - written);
+  return (plain * input + read * cached + (written - long) * cacheWrite + long * longCacheWrite +
+    outputTokens * output) / 1e6;
+}
+
 /** Completes what a generator reported: one call unless it says more, priced if possible, with the gaps counted. */
 export function meter(reported: Spend = {}, prices?: Prices): Spend {
-  const { calls = 1, inputTokens, outputTokens, cachedTokens = 0 } = reported;
-  const spend = addSpend({}, reported);
-  spend.calls = calls;
-  if (inputTokens === undefined || outputTokens === undefined) spend.callsWithoutTokens = calls;
-  else if (prices) {
-    const cached = Math.min(cachedTokens, inputTokens);
-    const input = (inputTokens - cached) * prices.input + cached * (prices.cached ?? prices.input);
-    spend.costUsd ??= (input + outputTokens * prices.output) / 1e6;
+  const spend = addSpend({}, reported), calls = spend.calls ??= 1;
+  if (spend.inputTokens === undefined || spend.outputTokens === undefined) spend.callsWithoutTokens = calls;
+  else if (prices && spend.costUsd === undefined) {
+    spend.costUsd = priceOf(spend, prices);
+    if (prices.atLeast) spend.callsWithoutCost = calls;
   }
   if (spend.costUsd === undefined) spend.callsWithoutCost = calls;
   return spend;

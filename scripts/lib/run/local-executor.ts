@@ -1,6 +1,6 @@
 import { Caller } from '../generators/caller.ts';
 import { toolLoopTurns } from '../generators/calls.ts';
-import { generatorOf } from '../generators/generator.ts';
+import { generatorOf, pricesOf } from '../generators/generator.ts';
 import { openingMessages } from '../generators/prompt.ts';
 import { CallFailure } from '../host/call-failure.ts';
 import { type Host, requireEnv } from '../host/host.ts';
@@ -47,13 +47,15 @@ export class LocalExecutor implements Executor {
     this.#limiter = new Limiter(jobs);
   }
 
-  static async open(host: Host, jobs: number, halt: AbortController): Promise<LocalExecutor> {
+  static async open(host: Host, jobs: number, halt: AbortController, hasWorked = false): Promise<LocalExecutor> {
     const executor = new LocalExecutor(host, jobs, halt);
     host.design.env.forEach(requireEnv);
     try {
       for (const arm of host.design.arms) {
         const facts = generatorOf(arm.generator), replays = facts.answers === 'recorded';
-        const options = { host, prices: arm.prices, replays, halt, limiter: executor.#limiter };
+        // An agent's calls are priced one by one, in its relay.
+        const prices = facts.workspace ? undefined : pricesOf(host.design, arm);
+        const options = { host, prices, replays, hasWorked, halt, limiter: executor.#limiter };
         executor.#callers.set(arm, new Caller(await facts.open(host, arm), options));
         if (arm.loop) executor.#validators.set(arm, await openValidator(host, arm));
       }

@@ -69,7 +69,7 @@ function shortfall(
   } are done and saved in ${folder.dir}.${errors} ${remedy}`;
 }
 
-const hasValidReport = (folder: RunFolder): boolean =>
+export const hasValidReport = (folder: RunFolder): boolean =>
   folder.has('grades.jsonl') && folder.has('report.json') && Object(tryJson(folder.readText('report.json'))).valid;
 
 const isFinished = (folder: RunFolder): boolean =>
@@ -119,7 +119,7 @@ async function generate(
       return undefined;
     }
     if (plan.imported) return shortfall(rowLog, folder, undefined, 'Imported results cannot be completed here.');
-    executor ??= await LocalExecutor.open(host, jobs, halt);
+    executor ??= await LocalExecutor.open(host, jobs, halt, rowLog.done > 0);
     const grading = await others.beforeCalls();
     noteNewerGenerators(rowLog);
     const budget = settleBudget(rowLog, edited, options.budget), tracker = new BudgetTracker(rowLog, budget, grading);

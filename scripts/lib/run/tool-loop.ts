@@ -1,6 +1,6 @@
 import { DEFAULT_TURNS } from '../generators/calls.ts';
 import { generatorOf } from '../generators/generator.ts';
-import type { Message } from '../generators/types.ts';
+import type { Image, Message } from '../generators/types.ts';
 import { CallFailure, pastOurLimit } from '../host/call-failure.ts';
 import type { ToolUse } from '../records/rows.ts';
 import { count } from '../words.ts';
@@ -8,10 +8,17 @@ import type { Converse } from './loop.ts';
 import { withServers } from './mcp-servers.ts';
 import type { Trial } from './trial.ts';
 
+/** The servers' instructions follow the arm's own system text. */
+function instructed([first, ...rest]: Message[], instructions: string): Message[] {
+  if (!instructions) return [first, ...rest];
+  const own = first.role === 'system' ? `${first.content}\n\n` : '';
+  return [{ role: 'system', content: own + instructions }, ...own ? [] : [first], ...rest];
+}
+
 /** Lets an HTTP model call the arm's MCP servers before it answers. One that is still at it after `maxTurns` is cut off. */
 export const withTools = (trial: Trial, converse: Converse): Converse => (opening, more) =>
-  withServers(trial.host, trial.arm, trial.task, async ({ tools, use }) => {
-    const uses: ToolUse[] = [], messages: Message[] = [...opening];
+  withServers(trial.host, trial.arm, trial.task, async ({ tools, instructions, use }) => {
+    const uses: ToolUse[] = [], messages = instructed(opening, instructions);
     const { maxTurns } = generatorOf(trial.arm.generator).mcp as { maxTurns?: number };
     for (let turn = 1;; turn++) {
       if (!maxTurns && turn > DEFAULT_TURNS.most) throw pastOurLimit(count(DEFAULT_TURNS.most, 'turn'), 'maxTurns');
@@ -28,10 +35,14 @@ export const withTools = (trial: Trial, converse: Converse): Converse => (openin
         };
       }
       messages.push({ role: 'assistant', content: reply.answer, toolCalls, state });
+      const images: Image[] = [];
       for (const call of toolCalls) {
-        const used = await use(call);
+        const { images: own = [], ...used } = await use(call);
+        images.push(...own);
         uses.push(used);
         messages.push({ role: 'tool', id: call.id, content: used.output, failed: used.failed });
       }
+      // Chat completions take no image in a tool's result.
+      if (images.length) messages.push({ role: 'user', content: 'The images from those results.', images });
     }
   });

@@ -40,7 +40,12 @@ function hiddenSamples({ hidden, secret, shown }: MountPolicy, ours: string[]): 
   ) => entries(folder).filter((path) => !meant.some((other) => isWithin(other, path))).slice(0, 50));
 }
 
-export function testIsolation(session: SandboxSession, policy: MountPolicy, runtime: string): Promise<void> {
+export function testIsolation(
+  session: SandboxSession,
+  policy: MountPolicy,
+  runtime: string,
+  allowsLoopback = false,
+): Promise<void> {
   return withScratch(async (outside) => {
     const canary = randomUUID(), planted = join(outside, 'canary'), server = createServer((socket) => socket.destroy());
     writeFileSync(planted, canary);
@@ -57,9 +62,10 @@ export function testIsolation(session: SandboxSession, policy: MountPolicy, runt
     if (!Array.isArray(found)) {
       throw badInput(`the sandbox does not work here: its test ${explain(finished)}; ${NO_SANDBOX}`);
     }
-    if (found.length) {
+    const reached = found.filter((thing) => !allowsLoopback || thing !== 'the network');
+    if (reached.length) {
       throw badInput(
-        `the sandbox does not hide ${some(found)}; keep the study and its runs out of the system's folders`,
+        `the sandbox does not hide ${some(reached)}; keep the study and its runs out of the system's folders`,
       );
     }
   });

@@ -1,16 +1,24 @@
 // The macOS sandbox, on @anthropic-ai/sandbox-runtime. Untested on macOS: the tests run it through that library's
 // Linux half. It denies the hidden folders, where bubblewrap allows only the listed ones.
 import { badInput, messageOf } from '../errors.ts';
+import type { Design } from '../records/plan.ts';
 import { shellWord } from '../words.ts';
 import { type Backend, unconfined } from './backend.ts';
 import type { MountPolicy } from './mount-policy.ts';
 import type { ProgramMount } from './program-mount.ts';
 
+/** The library opens these to every process, and so one arm could leave files there for another. */
+const SHARED = ['/tmp/claude', '/private/tmp/claude'];
+
 /** The library has one manager for the whole process. */
 const relays = new Set<string>();
 let users = 0;
 
-export async function macos(policy: MountPolicy, kit: ProgramMount, hosts: string[]): Promise<Backend> {
+export async function macos(
+  policy: MountPolicy,
+  kit: ProgramMount,
+  { hosts = [], loopback }: Design['sandbox'] = {},
+): Promise<Backend> {
   const refuse = (error: unknown): never => {
     throw badInput(
       `the sandbox is not available (${messageOf(error)}); run \`npm install @anthropic-ai/sandbox-runtime@0.0.78\` ` +
@@ -18,9 +26,9 @@ export async function macos(policy: MountPolicy, kit: ProgramMount, hosts: strin
     );
   };
   const { SandboxManager: manager } = await import('@anthropic-ai/sandbox-runtime').catch(refuse);
-  const denied = { denyRead: policy.hidden, allowWrite: [], denyWrite: [] };
+  const denied = { denyRead: [...policy.hidden, ...SHARED], allowWrite: [], denyWrite: SHARED };
   await manager.initialize(
-    { network: { allowedDomains: hosts, deniedDomains: [] }, filesystem: denied },
+    { network: { allowedDomains: hosts, deniedDomains: [], allowLocalBinding: loopback }, filesystem: denied },
     ({ host, port }) => Promise.resolve(relays.has(`http://${host}:${port}`)),
   ).catch(refuse);
   users++;
@@ -44,7 +52,9 @@ export async function macos(policy: MountPolicy, kit: ProgramMount, hosts: strin
         ...policy.shown.filter((folder) => folder !== '/'),
       ];
       // The relay is on loopback, which is reachable only through the library's proxy.
-      const command = ['env', 'NO_PROXY=', 'no_proxy=', `TMPDIR=${tmp}`, ...argv].map(shellWord).join(' ');
+      // Node's fetch uses a proxy only when told to, and zsh keeps its here-documents outside TMPDIR.
+      const variables = ['NO_PROXY=', 'no_proxy=', 'NODE_USE_ENV_PROXY=1', `TMPDIR=${tmp}`, `TMPPREFIX=${tmp}/zsh`];
+      const command = ['env', ...variables, ...argv].map(shellWord).join(' ');
       const wrapped = await manager.wrapWithSandbox(command, undefined, {
         filesystem: { ...denied, allowRead, allowWrite },
       });

@@ -37,7 +37,7 @@ export class MountPolicy {
   readonly hidden: string[];
   readonly shown: string[];
 
-  constructor({ studyDir, repo, blobs, design }: Host, system: string[]) {
+  constructor({ studyDir, repo, blobs, design }: Host, system: string[], environment: string[] = []) {
     const run = dirname(resolve(blobs.dir)), cwd = process.cwd();
     const runs = [join(cwd, 'runs'), ...basename(dirname(run)) === 'runs' ? [dirname(run)] : []];
     this.secret = existing([studyDir, run, ...runs, ...repo ? [repo, join(cacheDir(), 'setups')] : []]);
@@ -55,7 +55,9 @@ export class MountPolicy {
     const isHarmless = (folder: string): boolean =>
       !this.hidden.includes(folder) && !this.secret.some((secret) => isWithin(folder, secret));
     const toolchains = design.repo ? toolchainFolders().filter(isHarmless) : [];
-    this.shown = [...new Set([...system.filter(existsSync), ...read, ...toolchains])];
+    this.shown = [
+      ...new Set([...system.filter(existsSync), ...read, ...toolchains, ...environment.filter(isHarmless)]),
+    ];
   }
 
   /** The nearest listed folder above a path decides. */

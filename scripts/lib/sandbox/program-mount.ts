@@ -21,6 +21,8 @@ export interface Contents {
   code: string[];
   /** Whether to keep the arms' names out of paths. */
   blind: boolean;
+  /** The agent's own program. If it is a Python script, its environment is shown. */
+  cli?: string;
 }
 
 /** The words of a script's `#!` line. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { agentStudy, rowsOf } from '../../testing/agents.ts';
 import { completion, DENO, DIST, exec, fakeApi, readLines, study, unless } from '../../testing/harness.ts';
-import { ReplyMeter } from './metering.ts';
+import { ReplyReader } from '../api/reply-reader.ts';
 import { isListed } from './proxy.ts';
 
 const sandboxed = unless('bwrap', 'curl'), KEY = 'dummy-key-held-outside', env = { MODEL_KEY: KEY };
@@ -105,10 +105,10 @@ test('a stream is metered wherever it is cut into chunks', () => {
     ].map((event) => `event: x\r\ndata: ${JSON.stringify(event)}\r\n\r\n`).join(''),
   );
   for (let cut = 0; cut < stream.length; cut++) {
-    const reading = new ReplyMeter(true);
+    const reading = new ReplyReader();
     [stream.subarray(0, cut), stream.subarray(cut)].forEach((chunk) => reading.add(chunk));
-    const { inputTokens, cachedTokens, outputTokens } = reading.end();
-    assert.deepEqual([inputTokens, cachedTokens, outputTokens, reading.model, reading.ended], [
+    const { spend: { inputTokens, cachedTokens, outputTokens }, model, ended } = reading.end(String);
+    assert.deepEqual([inputTokens, cachedTokens, outputTokens, model, ended], [
       23,
       11,
       9,

@@ -1,15 +1,16 @@
 // An agent's only way out. It holds the real key, meters each model call and stops when the budget is spent.
 import { randomUUID } from 'node:crypto';
-import { createServer, type IncomingMessage, request as http, type ServerResponse } from 'node:http';
-import { request as https } from 'node:https';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
+import { type Connection, connectTo } from '../api/connection.ts';
+import { type ApiReply, ReplyReader } from '../api/reply-reader.ts';
+import type { Json } from '../api/stream.ts';
 import { codeOf, messageOf } from '../errors.ts';
 import { CallFailure, failureOf } from '../host/call-failure.ts';
 import type { Mask } from '../host/secrets.ts';
 import { tryJson } from '../records/parse.ts';
 import type { Prices } from '../records/settings.ts';
 import { addSpend, meter, type Spend } from '../records/spend.ts';
-import { ReplyMeter } from './metering.ts';
 import { forward, tunnel } from './proxy.ts';
 import { Waiting } from './waiting.ts';
 
@@ -17,7 +18,8 @@ export interface RelayOptions {
   /** What the agent's `/v1` stands for. */
   endpoint?: { url: string; key?: string };
   hosts: string[];
-  prices?: Prices;
+  /** The prices of a call that asks for this model. */
+  pricesFor?(model: unknown): Prices | undefined;
   mask: Mask;
   waiting?: Waiting;
   /** Whether another model call may be made. */
@@ -34,10 +36,11 @@ const REMOTE_TOOL = /^(web_search|web_fetch|mcp|file_search|code_interpreter|cod
 const NOT_PASSED =
   /^(host|connection|content-length|transfer-encoding|accept-encoding|authorization|x-api-key|proxy-.*)$/;
 
-function reachesOut(body: unknown): boolean {
-  const { tools, mcp_servers, web_search_options } = body as Record<string, unknown>;
-  return Boolean(mcp_servers || web_search_options) ||
-    (Array.isArray(tools) && tools.some((tool) => REMOTE_TOOL.test(String(tool?.type))));
+/** Codex also lists tools among its input. */
+function reachesOut({ tools, input, mcp_servers, web_search_options }: Json): boolean {
+  const listed = [tools, [input].flat().map((item) => [item?.tools, item?.additional_tools])].flat(3);
+  const all = [listed, listed.map((tool) => tool?.tools)].flat(2);
+  return Boolean(mcp_servers || web_search_options) || all.some((tool) => REMOTE_TOOL.test(String(tool?.type)));
 }
 
 function refuse(answer: ServerResponse, status: number, message: string): void {
@@ -58,7 +61,7 @@ export class Relay {
     return [...this.#written].sort(([, a], [, b]) => b - a)[0]?.[0];
   }
   /** How the latest call ended. */
-  last: { failure?: CallFailure; ended?: ReplyMeter['ended'] } = {};
+  last: { failure?: CallFailure; ended?: ApiReply['ended'] } = {};
   /** Whether any call was answered, and whether one was refused for the budget's sake. */
   hasAnswered = false;
   isSpent = false;
@@ -66,6 +69,9 @@ export class Relay {
   readonly #written = new Map<string, number>();
   readonly #sockets = new Set<Socket>();
   readonly #calls = new Set<Promise<void>>();
+  #connection?: Promise<Connection>;
+  /** The latest call, if making it again would only buy the same ending. */
+  #settled?: string;
 
   constructor(options: RelayOptions) {
     this.#options = options;
@@ -86,40 +92,48 @@ export class Relay {
     const chunks: Buffer[] = [];
     let size = 0;
     for await (const chunk of asked) if ((size += chunk.length) <= MOST_BYTES) chunks.push(chunk);
-    const body = Buffer.concat(chunks).toString(), parsed = tryJson(body);
+    const body = Buffer.concat(chunks).toString(), parsed = tryJson(body) as Json | undefined;
     if (!parsed || reachesOut(parsed)) return refuse(answer, 403, 'Send JSON, with no tool that runs at the provider.');
     if (PAID.test(path)) {
+      if (body === this.#settled) return refuse(answer, 400, 'This call has ended for good, and is not made again.');
       this.isSpent ||= !affords();
       if (this.isSpent) return refuse(answer, 402, 'The budget is used up.');
       addSpend(this.spend, { calls: 1 });
       onRequest?.(JSON.stringify(parsed));
     }
     const inLine = PAID.test(path) ? this.waiting.begin(new URL(endpoint.url).origin) : undefined;
-    const call = this.#call(target, asked, body, answer, inLine?.hear).then(({ reading, failure }) => {
-      inLine?.end(failure);
-      if (inLine) this.#account(reading, failure);
+    const call = this.#call(target, asked, body, answer, inLine?.hear).then(({ reading, failure, hungUp }) => {
+      const reply = reading?.end(this.#options.mask);
+      // An agent that hangs up cuts the stream short, and that is no failure of the API's.
+      const cause = failure ?? (hungUp && !reply?.body.error ? undefined : reply?.failure);
+      inLine?.end(cause);
+      if (inLine) this.#account(body, parsed.model, reply, cause);
       this.#calls.delete(call);
     });
     this.#calls.add(call);
+    await call;
   }
 
-  #account(reading?: ReplyMeter, failure?: CallFailure): void {
+  #account(body: string, asked: unknown, reply?: ApiReply, failure?: CallFailure): void {
+    const { model, ended, spend } = reply ?? {};
     // A call that the server turned away cost nothing, and is not the agent's doing.
-    if (!reading && failure?.kind === 'limited') addSpend(this.spend, { calls: -1 });
-    const used = !reading && failure?.kind === 'limited' ? {} : meter(reading?.end(), this.#options.prices),
-      { model, error, ended } = reading ?? {};
-    addSpend(this.spend, { ...used, calls: undefined });
-    if (model) this.#written.set(model, (this.#written.get(model) ?? 0) + (used.outputTokens ?? 0));
-    this.last = { ended, failure: error ? failureOf(502, this.#options.mask(error)) : failure };
+    const isTurnedAway = failure?.kind === 'limited' && !spend?.inputTokens;
+    addSpend(
+      this.spend,
+      isTurnedAway ? { calls: -1 } : { ...meter(spend, this.#options.pricesFor?.(asked)), calls: undefined },
+    );
+    if (model) this.#written.set(model, (this.#written.get(model) ?? 0) + (spend?.outputTokens ?? 0));
+    this.last = { ended, failure };
+    this.#settled = ended || failure?.kind === 'error' || failure?.kind === 'filtered' ? body : undefined;
   }
 
-  #call(
+  async #call(
     target: string,
     asked: IncomingMessage,
     body: string,
     answer: ServerResponse,
     onData = (): void => {},
-  ): Promise<{ reading?: ReplyMeter; failure?: CallFailure }> {
+  ): Promise<{ reading?: ReplyReader; failure?: CallFailure; hungUp?: true }> {
     const { endpoint, mask } = this.#options, { key } = endpoint!;
     const url = new URL(endpoint!.url), { pathname, searchParams } = new URL(target, url);
     url.pathname = url.pathname.replace(/\/+$/, '') + pathname.slice('/v1'.length);
@@ -129,14 +143,16 @@ export class Relay {
       Object.assign(headers, asked.headers['x-api-key'] ? { 'x-api-key': key } : { authorization: `Bearer ${key}` });
     }
 
+    const connection = await (this.#connection ??= connectTo(url));
+    if (answer.destroyed) return { hungUp: true };
     return new Promise((resolve) => {
-      let reading: ReplyMeter | undefined;
+      let reading: ReplyReader | undefined;
       const broke = (error: unknown): void => {
         const kind = codeOf(error) === 'ECONNRESET' || reading ? 'transient' : 'unreachable';
         resolve({ reading, failure: new CallFailure(kind, `${url.origin}: ${messageOf(error) || codeOf(error)}`) });
         answer.destroy();
       };
-      const call = (url.protocol === 'https:' ? https : http)(url, { method: 'POST', headers }, (reply) => {
+      const call = connection.post(url.pathname + url.search, headers, (reply) => {
         const status = reply.statusCode!;
         const passed = Object.fromEntries(Object.entries(reply.headers).filter(([name]) => !NOT_PASSED.test(name)));
         reply.on('error', broke);
@@ -150,13 +166,12 @@ export class Relay {
           return;
         }
         this.hasAnswered = true;
-        reading = new ReplyMeter(/event-stream/.test(reply.headers['content-type'] ?? ''));
+        reading = new ReplyReader();
         reply.on('data', onData).on('data', (chunk) => reading!.add(chunk)).on('end', () => resolve({ reading }));
         reply.pipe(answer.writeHead(status, mask(passed)));
       });
-      // The agent hanging up is no failure of the API's.
       answer.on('close', () => {
-        resolve({ reading });
+        resolve({ reading, hungUp: true });
         if (!answer.writableEnded) call.destroy();
       });
       call.on('error', broke).end(body);
@@ -168,5 +183,6 @@ export class Relay {
     this.server.close();
     for (const socket of this.#sockets) socket.destroy();
     await Promise.all(this.#calls);
+    (await this.#connection)?.close();
   }
 }

@@ -18,6 +18,7 @@ import { testIsolation } from './canary.ts';
 import { isWithin, MountPolicy, SYSTEM } from './mount-policy.ts';
 import { HIDDEN } from './names.ts';
 import { type Contents, ProgramMount } from './program-mount.ts';
+import { environmentOf } from './toolchains.ts';
 import { type StartState, withStartState } from './workspace/start-state.ts';
 import { removeTree } from './workspace/trees.ts';
 import { Workspace } from './workspace/workspace.ts';
@@ -72,7 +73,8 @@ export class Sandbox {
   /** Refuses unless the sandbox proves sealed, or the study asks for none. */
   static async open(host: Host, contents: Contents, platform = process.platform): Promise<Sandbox> {
     const { isolation, sandbox } = host.design, isConfined = isolation === 'sandbox';
-    const policy = new MountPolicy(host, isConfined && platform === 'linux' ? SYSTEM : ['/']);
+    const environment = contents.cli ? environmentOf(host.drift.program(contents.cli)) : [];
+    const policy = new MountPolicy(host, isConfined && platform === 'linux' ? SYSTEM : ['/'], environment);
     const kit = new ProgramMount(host, policy, contents);
     if (!isConfined) return new Sandbox(host, policy, kit, unconfined(kit.dir));
 
@@ -80,12 +82,14 @@ export class Sandbox {
     if (!bwrap && platform !== 'darwin') throw badInput(`bubblewrap was not found; ${NO_SANDBOX}`);
     const backend = bwrap
       ? bubblewrap(bwrap, policy, kit)
-      : await (await import('./macos.ts')).macos(policy, kit, sandbox?.hosts ?? []);
+      : await (await import('./macos.ts')).macos(policy, kit, sandbox);
     const opened = new Sandbox(host, policy, kit, backend, bwrap || undefined), runtime = kit.bring(process.execPath);
-    await opened.enter((session) => testIsolation(session, policy, runtime)).catch(async (error) => {
-      await opened.close();
-      throw error;
-    });
+    await opened.enter((session) => testIsolation(session, policy, runtime, !bwrap && sandbox?.loopback)).catch(
+      async (error) => {
+        await opened.close();
+        throw error;
+      },
+    );
     return opened;
   }
 

@@ -1,5 +1,5 @@
 // The languages that a user has installed outside the system's folders. A repository's project needs them to run.
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import which from 'which';
@@ -21,4 +21,12 @@ export function toolchainFolders(): string[] {
   const folders = [...programs.flatMap(foldersOf), join(homedir(), '.local/share/uv/python')];
   return [...new Set(folders.filter(existsSync).map((folder) => realpathSync(folder)))]
     .filter((folder) => !folder.startsWith('/usr/'));
+}
+
+/** The virtual environment of a Python script, as pip, pipx and uv install it, with the Python that it was made from. */
+export function environmentOf(script: string): string[] {
+  const venv = dirname(dirname(realpathSync(script))), settings = join(venv, 'pyvenv.cfg');
+  const home = existsSync(settings) && /^home *= *(.*)/m.exec(readFileSync(settings, 'utf8'))?.[1].trim();
+  if (!home) return [];
+  return [venv, dirname(home), realpathSync(dirname(home))].filter((folder) => !/^\/(usr(\/|$)|$)/.test(folder));
 }

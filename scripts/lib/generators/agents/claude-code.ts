@@ -4,6 +4,7 @@ import { explain } from '../../host/process.ts';
 import type { ToolUse } from '../../records/rows.ts';
 import { EVENT_BYTES, eventsIn, textOf } from './events.ts';
 import type { Driver } from './types.ts';
+import { ANTHROPIC } from './vendors.ts';
 
 const KINDS = new Map<string, ToolUse['kind']>([
   ['Bash', 'shell'],
@@ -17,6 +18,8 @@ const KINDS = new Map<string, ToolUse['kind']>([
   ['WebSearch', 'web'],
   ['WebFetch', 'web'],
 ]);
+/** The bearer tokens that it takes in place of an API key. The second comes from `claude setup-token`. */
+const TOKENS = ['ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'];
 const SWITCHED_OFF = [
   'CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC',
   'CLAUDE_CODE_DISABLE_AUTO_MEMORY',
@@ -44,6 +47,7 @@ const Event = z.object({
   message: z.object({ content: z.array(Block).catch([]) }).catch({ content: [] }),
   is_error: z.boolean(),
   result: z.string(),
+  permission_denials: z.array(z.object({ tool_name: z.string() })).catch([]),
   modelUsage: Costs,
   model_usage_since_last_result: Costs,
 }).partial();
@@ -61,9 +65,7 @@ function usesIn(blocks: z.infer<typeof Block>[]): ToolUse[] {
 
 export const claudeCode: Driver = {
   program: 'claude',
-  keyVariable: 'ANTHROPIC_API_KEY',
-  // Anthropic's addresses are usually written without their version.
-  endpoint: (baseUrl = 'https://api.anthropic.com') => baseUrl.replace(/(\/v1)?\/*$/, '/v1'),
+  vendor: () => ANTHROPIC,
   takesSystem: true,
   maxOutputBytes: EVENT_BYTES,
   instructions(files) {
@@ -73,13 +75,11 @@ export const claudeCode: Driver = {
   skills: /^\.claude\//,
   sessions: /^\.claude\/projects\/.*\.jsonl$/,
 
-  start({ command, model, system, mcp, origin, token, resume }) {
-    const allowed = [...KINDS].filter(([, kind]) => kind !== 'web').map(([name]) => name);
+  start({ command, model, system, mcp, origin, token, resume, keyVariable, sandbox }) {
     const flags = {
       '--output-format': 'stream-json',
-      // Skipping permissions outright is refused as root.
-      '--permission-mode': 'dontAsk',
-      '--allowedTools': [...allowed, ...Object.keys(mcp).map((server) => `mcp__${server}`)].join(),
+      // The sandbox is what confines it. Any other mode denies writes to folders such as .vscode.
+      '--permission-mode': 'bypassPermissions',
       '--disallowedTools': 'WebSearch,WebFetch',
       '--setting-sources': 'project',
       '--mcp-config': JSON.stringify({ mcpServers: mcp }),
@@ -93,7 +93,10 @@ export const claudeCode: Driver = {
       env: {
         ...Object.fromEntries(SWITCHED_OFF.map((name) => [name, '1'])),
         ANTHROPIC_BASE_URL: origin!,
-        ANTHROPIC_API_KEY: token,
+        [TOKENS.find((name) => name === keyVariable) ?? ANTHROPIC.keyVariable]: token,
+        // Without this, it refuses that mode to root.
+        IS_SANDBOX: '1',
+        CLAUDE_CODE_TMPDIR: sandbox.inside.tmp,
         CLAUDE_CODE_MAX_RETRIES: '2',
       },
     };
@@ -101,9 +104,11 @@ export const claudeCode: Driver = {
 
   read(finished, { mcp, resume }) {
     const events = eventsIn(finished.stdout, Event), init = events.find(({ subtype }) => subtype === 'init');
-    const result = events.findLast(({ type }) => type === 'result');
+    // A sub-agent that works in the background ends in a result of its own.
+    const results = events.filter(({ type }) => type === 'result'), result = results.at(-1);
     // After a resume, modelUsage covers the whole session. A model that it has no price for still gets a figure.
-    const costs = Object.values(result?.model_usage_since_last_result ?? (resume ? {} : result?.modelUsage ?? {}));
+    const costs = (resume ? results.map((one) => one.model_usage_since_last_result) : [result?.modelUsage])
+      .flatMap((byModel) => Object.values(byModel ?? {}));
     const isPriced = costs.length > 0 && costs.every(({ costBasis }) => costBasis !== 'unknown');
     // A server that fails to start does not make it fail.
     const down = init &&
@@ -117,6 +122,9 @@ export const claudeCode: Driver = {
       costUsd: isPriced ? costs.reduce((sum, { costUSD }) => sum + costUSD, 0) : undefined,
       failure: !result ? explain(finished) : result.is_error ? `failed: ${result.result ?? result.subtype}` : undefined,
       hitLimit: result?.subtype?.startsWith('error_max_'),
+      denied: results.flatMap((one) => one.permission_denials ?? []).find(({ tool_name }) =>
+        KINDS.get(tool_name) === 'edit'
+      )?.tool_name,
       lacking: down && `the MCP server "${down}"`,
     };
   },

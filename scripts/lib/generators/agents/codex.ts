@@ -6,6 +6,7 @@ import { explain } from '../../host/process.ts';
 import type { ToolUse } from '../../records/rows.ts';
 import { EVENT_BYTES, eventsIn, textOf } from './events.ts';
 import type { Driver, Turn } from './types.ts';
+import { OPENAI } from './vendors.ts';
 
 const Item = z.looseObject({ id: z.string(), type: z.string() });
 const Event = z.object({
@@ -30,7 +31,8 @@ function useOf({ id: _, type, status, ...item }: z.infer<typeof Item>): ToolUse 
     };
   }
   if (type === 'mcp_tool_call') {
-    const output = textOf((item.result as { content?: unknown } | null)?.content ?? item.error);
+    const { content, structured_content: structured } = Object(item.result);
+    const output = textOf(content ?? item.error) || textOf(structured);
     return { kind: 'mcp', name: `mcp__${item.server}__${item.tool}`, input: textOf(item.arguments), output, failed };
   }
   const kind = type === 'file_change' ? 'edit' : type === 'web_search' ? 'web' : 'other';
@@ -57,7 +59,8 @@ function settings({ model, system, mcp, origin, passed }: Turn): object {
         base_url: `${origin}/v1`,
         env_key: 'RELAY_KEY',
         request_max_retries: 2,
-        stream_max_retries: 0,
+        // A rate limit inside a stream would otherwise cost the whole trial. The relay repeats no call that ended for good.
+        stream_max_retries: 2,
       },
     },
     check_for_update_on_startup: false,
@@ -78,8 +81,7 @@ function settings({ model, system, mcp, origin, passed }: Turn): object {
 
 export const codex: Driver = {
   program: 'codex',
-  keyVariable: 'OPENAI_API_KEY',
-  endpoint: (baseUrl = 'https://api.openai.com/v1') => baseUrl,
+  vendor: () => OPENAI,
   takesSystem: true,
   maxOutputBytes: EVENT_BYTES,
   instructions: (files) => [files['AGENTS.override.md'] ? 'AGENTS.override.md' : 'AGENTS.md'],

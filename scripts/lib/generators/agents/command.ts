@@ -12,8 +12,7 @@ const TRANSCRIPT = 'transcript.jsonl';
 
 export const anyCommand: Driver = {
   program: undefined,
-  keyVariable: undefined,
-  endpoint: (baseUrl) => baseUrl && new URL(baseUrl).pathname === '/' ? baseUrl.replace(/\/*$/, '/v1') : baseUrl,
+  vendor: () => undefined,
   takesSystem: false,
 
   start({ sandbox, command, model, mcp, origin, token }) {

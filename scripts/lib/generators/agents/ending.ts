@@ -19,6 +19,9 @@ export function refuseOutsideFaults(finished: Finished, result: AgentResult, rel
   if (finished.fault === 'timeout' && relay.spend.calls && !relay.hasAnswered) {
     throw new CallFailure('silent', 'the model never replied');
   }
+  if (result.denied) {
+    throw new CallFailure('error', `the agent was denied its tool ${result.denied}, which is no fault of its own`);
+  }
   if (lacking) throw new CallFailure('error', `${lacking} did not reach the agent's model, so the arm was not applied`);
 }
 

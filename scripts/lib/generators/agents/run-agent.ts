@@ -1,8 +1,9 @@
 // An untrusted agent, at work in a sandbox.
+import { badInput } from '../../errors.ts';
 import { CallFailure } from '../../host/call-failure.ts';
 import { type Host, requireKey } from '../../host/host.ts';
 import type { Finished } from '../../host/process.ts';
-import { answerSeconds, type Arm, armFiles, filesFor, treesOf } from '../../records/plan.ts';
+import { answerSeconds, type Arm, treesOf } from '../../records/plan.ts';
 import { addSpend, type Spend } from '../../records/spend.ts';
 import { lingeringIn, notingLingering } from '../../sandbox/lingering.ts';
 import { Relay } from '../../sandbox/relay.ts';
@@ -10,17 +11,20 @@ import { Sandbox, type SandboxSession, type TrialSession } from '../../sandbox/s
 import { Waiting } from '../../sandbox/waiting.ts';
 import { restoreWork } from '../../sandbox/workspace/load-work.ts';
 import { saveWork } from '../../sandbox/workspace/save-work.ts';
-import type { Answered, Generator, Message, Request } from '../types.ts';
+import { quoted } from '../../words.ts';
+import { type Answered, type Generator, type Message, modelKey, type Request } from '../types.ts';
 import { endingOf, refuseOutsideFaults } from './ending.ts';
 import { restoreSession, saveSession } from './session.ts';
-import { confirmPrograms, markersOf, type TreatmentMarker } from './treatment.ts';
+import { confirmPrograms, markersOf, refuseUnread, type TreatmentMarker } from './treatment.ts';
 import type { AgentResult, Driver, Turn } from './types.ts';
 
 export interface Agent {
   driver: Driver;
   command: string[];
   model?: string;
+  /** The address as the study gives it, and the one that its calls to `/v1` go to. */
   baseUrl?: string;
+  url?: string;
   keyVariable?: string;
   /** The study's files that it may read. */
   pins: string[];
@@ -36,8 +40,7 @@ const unrecorded = (asking: Relay): Spend =>
     return addSpend(sum, { ...relay.spend, calls });
   }, {});
 
-function endpointOf({ driver, baseUrl, keyVariable }: Agent): { url: string; key?: string } | undefined {
-  const url = driver.endpoint(baseUrl);
+function endpointOf({ url, keyVariable }: Agent): { url: string; key?: string } | undefined {
   return url === undefined ? undefined : { url, key: keyVariable && requireKey(keyVariable) };
 }
 
@@ -49,10 +52,18 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
   const { design, mask } = host, { driver } = agent;
   const endpoint = endpointOf(agent), hosts = design.sandbox?.hosts ?? [], timeoutSeconds = answerSeconds(design, true);
   const mayResume = Boolean(arm.loop) || design.arms.some(({ loop }) => loop?.from === arm.name);
+  const problem = driver.armProblem?.(arm, agent.model);
+  if (problem) throw badInput(`the agent of arm ${quoted(arm.name)} ${problem}`);
   // Refuses files that this agent would ignore, before any call.
-  for (const tree of treesOf(arm)) markersOf(host, arm, tree, driver, design.trees[tree]);
-  const commands = [agent.command, ...Object.values(arm.mcp).map(({ command }) => command)];
-  const sandbox = await Sandbox.open(host, { commands, tools: arm.tools, code: agent.pins, blind: true });
+  for (const tree of treesOf(arm)) refuseUnread(arm, driver, design.trees[tree]);
+  const commands = [agent.command, ...Object.values(arm.mcp).map(({ command }) => command!)];
+  const sandbox = await Sandbox.open(host, {
+    commands,
+    tools: arm.tools,
+    code: agent.pins,
+    blind: true,
+    cli: driver.program && agent.command[0],
+  });
   await confirmPrograms(host, arm, sandbox, driver.program && agent.command[0]).catch((error) =>
     sandbox.close().then(() => Promise.reject(error))
   );
@@ -66,20 +77,24 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
     const proxy = hosts.length ? { http_proxy: origin!, https_proxy: origin!, no_proxy: '127.0.0.1,localhost' } : {};
     const proxies = Object.entries(proxy).flatMap(([name, value]) => [[name, value], [name.toUpperCase(), value]]);
     const system = driver.takesSystem && messages[0].role === 'system' ? messages[0].content : undefined;
+    const resume = restoreSession(session, driver, previous?.state, host);
     const turn: Turn = {
+      prompt: asText(messages.slice(resume ? -1 : system ? 1 : 0)),
+      keyVariable: agent.keyVariable,
+      baseUrl: agent.baseUrl,
       sandbox: session,
       command: session.argv(agent.command, task),
       model: agent.model,
       system,
       mcp: Object.fromEntries(
         Object.entries(arm.mcp).map(([name, server]) => {
-          const [command, ...args] = session.argv(server.command, task);
+          const [command, ...args] = session.argv(server.command!, task);
           return [name, { command, args }];
         }),
       ),
       origin: endpoint && origin,
       token: relay.token,
-      resume: restoreSession(session, driver, previous?.state, host),
+      resume,
       passed: [
         ...design.env,
         ...Object.keys(design.variables ?? {}),
@@ -91,7 +106,7 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
     const { argv, env } = driver.start(turn);
     const finished = await session.run(notingLingering(session, argv), {
       env: { ...Object.fromEntries(proxies), ...env },
-      stdin: asText(messages.slice(turn.resume ? -1 : system ? 1 : 0)),
+      stdin: turn.prompt,
       maxBytes: driver.maxOutputBytes,
       timeoutSeconds,
       waited: relay.waiting.total,
@@ -110,7 +125,8 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
     const started = performance.now(), [finished, result] = await work(session, request, relay);
     const ms = Math.round(performance.now() - started - relay.waiting.afterRefusals);
     const spend: Spend = { ...relay.spend, toolCalls: result.uses?.length, ms };
-    if (!arm.prices && result.costUsd !== undefined) {
+    // The agent's own figure fills in for the calls that the relay could not price. It is never let lower the relay's.
+    if (!arm.prices && spend.callsWithoutCost && result.costUsd! >= (spend.costUsd ?? 0) && result.costUsd) {
       Object.assign(spend, { costUsd: result.costUsd, callsWithoutCost: undefined });
     }
     const lacking = result.lacking ?? (relay.spend.calls ? [...awaited][0]?.what : undefined);
@@ -134,22 +150,23 @@ export async function openAgent(agent: Agent, host: Host, arm: Arm): Promise<Gen
       };
     } catch (error) {
       if (!(error instanceof CallFailure)) throw error;
-      throw new CallFailure(error.kind, session.scrub(error.message), { waitMs: error.waitMs, spend });
+      throw error.withSpend(spend, session.scrub(error.message));
     }
   }
 
   return {
     generate(request) {
       const awaited = new Set(
-        request.previous
-          ? []
-          : markersOf(host, arm, armFiles(arm, request.task), driver, filesFor(design, arm, request.task)),
+        request.previous ? [] : markersOf(host, arm, driver, request.task),
       );
       const relay: Relay = new Relay({
         endpoint,
         hosts,
         mask,
-        prices: arm.prices,
+        pricesFor: (model) =>
+          model && model === agent.model
+            ? arm.prices ?? design.listPrices?.[modelKey({ name: agent.model!, url: agent.url! })]
+            : arm.prices,
         waiting: new Waiting(timeoutSeconds, request.slowDown),
         affords: () => request.affords(unrecorded(relay)),
         onRequest: (body) =>

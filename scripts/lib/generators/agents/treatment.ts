@@ -2,7 +2,8 @@
 import { badInput } from '../../errors.ts';
 import type { Host } from '../../host/host.ts';
 import { explain } from '../../host/process.ts';
-import type { Arm, Tree } from '../../records/plan.ts';
+import { only } from '../../records/command-words.ts';
+import { type Arm, armFiles, filesFor, type Task, type Tree } from '../../records/plan.ts';
 import { skillsIn } from '../../sandbox/names.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { quoted } from '../../words.ts';
@@ -17,48 +18,91 @@ export interface TreatmentMarker {
   texts: string[];
 }
 
-/** The last line shows that the file was not cut short. Comments and imports are not passed on as written. */
-function lastLine(text: string): string {
+/** A file's lines that hold words. Front matter, comments and imports are not passed on as written. */
+function linesOf(text: string): string[] {
   const lines = text.replace(FRONT_MATTER, '').replace(/<!--[^]*?-->/g, '\n').split('\n').map((line) => line.trim());
-  return lines.findLast((line) => /[\p{L}\p{N}]/u.test(line) && !line.startsWith('@')) ?? '';
+  return lines.filter((line) => /[\p{L}\p{N}]/u.test(line) && !line.startsWith('@'));
 }
+
+const lastLine = (text: string): string => linesOf(text).at(-1) ?? '';
+
+/** The last line shows that the file was not cut short, and a line that another arm lacks that the difference arrived. */
+function instructionMarkers(path: string, text: string, others: string[]): TreatmentMarker[] {
+  const own = linesOf(text), raw = text.split('\n').map((line) => line.trim()).filter((line) => !line.startsWith('@'));
+  const differences = others.flatMap((other) => {
+    const theirs = new Set(linesOf(other)), isAlike = own.join() === [...theirs].join();
+    return (isAlike ? raw.findLast((line) => !other.includes(line)) : own.findLast((line) => !theirs.has(line))) ?? [];
+  });
+  return [
+    { what: path, texts: [lastLine(text)] },
+    ...differences.map((line) => ({ what: `the line ${quoted(line)} of ${path}`, texts: [line] })),
+  ];
+}
+
+/** A field of a skill's front matter, on one line. */
+const fieldOf = (name: string, text: string): string =>
+  new RegExp(`^${name}:[ \\t]*[>|]?-?((?:.|\\r?\\n[ \\t])*)`, 'm').exec(FRONT_MATTER.exec(text)?.[0] ?? '')?.[1]
+    .replace(/\s+/g, ' ').trim().replace(/^["']|["']$/g, '') ?? '';
 
 /** Agents list a skill by its name or its path. One that the prompt invokes is sent whole. */
-function skillMarkers(folder: string, text: string): string[] {
-  const name = /^name:[ \t]*["']?([\w-]+)/m.exec(FRONT_MATTER.exec(text)?.[0] ?? '')?.[1] ?? folder;
-  return [`\n- ${folder}`, `\n- ${name}`, `/${folder}/SKILL.md`, lastLine(text)].filter(Boolean);
+function skillMarkers(folder: string, text: string, others: string[]): TreatmentMarker[] {
+  const what = `the skill ${quoted(folder)}`, name = fieldOf('name', text) || folder;
+  const listed = [`\n- ${folder}`, `\n- ${name}`, `/${folder}/SKILL.md`, lastLine(text)].filter(Boolean);
+  // Its body arrives only if the agent chooses to read it. Where the body is the same, the description is all that differs.
+  const ownWords = others.filter((other) => linesOf(other).join() === linesOf(text).join()).flatMap((other) => {
+    const [words, theirs] = [text, other].map((one) =>
+      fieldOf('description', one).match(/[\p{L}\p{N}]+/gu) ?? [] as string[]
+    );
+    return words.find((word) => !theirs.includes(word)) ?? [];
+  });
+  return [{ what, texts: listed }, ...ownWords.map((word) => ({ what: `the description of ${what}`, texts: [word] }))];
 }
 
-/** What to look for, given the arm's own tree and all of a trial's files. */
-export function markersOf(
-  { design, blobs }: Host,
-  arm: Arm,
-  tree: string | undefined,
-  driver: Driver,
-  files: Tree,
-): TreatmentMarker[] {
-  const own = tree ? design.trees[tree] : {}, text = (path: string): string => blobs.text(own[path].sha256);
-  if (!driver.instructions) return [];
-  const read = driver.instructions(files).filter((path) => own[path]);
-  const supplied = INSTRUCTIONS.filter((path) => own[path]);
-  const skills = skillsIn(own), found = skills.filter(({ path }) => driver.skills!.test(path));
-  const unread = [
-    ...read.length ? [] : supplied,
+/** Refuses an arm's files if its agent would ignore the instructions, a skill or the servers among them. */
+export function refuseUnread(arm: Arm, { instructions, skills: folders, program }: Driver, own: Tree): void {
+  if (!instructions) return;
+  const skills = skillsIn(own), found = skills.filter(({ path }) => folders!.test(path));
+  const [unread] = [
+    ...instructions(own).some((path) => own[path]) ? [] : INSTRUCTIONS.filter((path) => own[path]),
     ...skills.filter(({ name }) => !found.some((skill) => skill.name === name)).map(({ path }) => path),
     ...own['.mcp.json'] ? ['.mcp.json'] : [],
   ];
-  if (unread.length) {
-    throw badInput(
-      `arm ${quoted(arm.name)} supplies ${
-        unread[0]
-      }, which its agent would not load; claude-code reads CLAUDE.md and ` +
-        '.claude/skills/, codex reads AGENTS.md and .agents/skills/, and servers go under `mcp`',
+  if (!unread) return;
+  throw badInput(
+    `arm ${quoted(arm.name)} supplies ${unread}, which ${program} would not load; claude-code reads CLAUDE.md and ` +
+      '.claude/skills/, codex and opencode read AGENTS.md and .agents/skills/, any agent takes `system`, and servers go under `mcp`',
+  );
+}
+
+/** What to look for in one case. */
+export function markersOf({ design, blobs }: Host, arm: Arm, driver: Driver, task: Task): TreatmentMarker[] {
+  if (!driver.instructions) return [];
+  const own = design.trees[armFiles(arm, task) ?? ''] ?? {}, files = filesFor(design, arm, task);
+  const read = driver.instructions(files).filter((path) => own[path]);
+  // The case's own files may take the place of the arm's.
+  if (!read.length) {
+    refuseUnread(
+      arm,
+      { ...driver, instructions: () => [] },
+      only(own, (path) => INSTRUCTIONS.includes(path)),
     );
   }
-  return [
-    ...read.map((path) => ({ what: path, texts: [lastLine(text(path))] })),
-    ...found.map(({ name, path }) => ({ what: `the skill ${quoted(name)}`, texts: skillMarkers(name, text(path)) })),
+  const text = (path: string): string => blobs.text(own[path].sha256);
+  const others = (path: string): string[] =>
+    design.arms.flatMap((other) => filesFor(design, other, task)[path]?.sha256 ?? []).filter((hash) =>
+      hash !== own[path].sha256
+    ).map(blobs.text);
+  const inFiles = [
+    ...read.flatMap((path) => instructionMarkers(path, text(path), others(path))),
+    ...skillsIn(own).filter(({ path }) => driver.skills!.test(path)).flatMap(({ name, path }) =>
+      skillMarkers(name, text(path), others(path))
+    ),
   ].map(({ what, texts }) => ({ what, texts: texts.map((text) => JSON.stringify(text).slice(1, -1)) }));
+  const servers = driver.mcpMarker ? Object.keys(arm.mcp) : [];
+  return [
+    ...inFiles,
+    ...servers.map((server) => ({ what: `the MCP server "${server}"`, texts: [driver.mcpMarker!(server)] })),
+  ];
 }
 
 /** An agent's CLI or a tool that prints its version outside the sandbox must do so inside it. */

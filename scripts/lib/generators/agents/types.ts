@@ -1,7 +1,8 @@
 import type { Finished } from '../../host/process.ts';
-import type { Tree } from '../../records/plan.ts';
+import type { Arm, Tree } from '../../records/plan.ts';
 import type { ToolUse } from '../../records/rows.ts';
 import type { SandboxSession } from '../../sandbox/sandbox.ts';
+import type { Vendor } from './vendors.ts';
 
 /** One turn, with every path as the agent spells it. */
 export interface Turn {
@@ -10,10 +11,15 @@ export interface Turn {
   command: string[];
   model?: string;
   system?: string;
+  /** What it is asked, which is also on its stdin. */
+  prompt: string;
   mcp: Record<string, { command: string; args: string[] }>;
   /** The relay, and the stand-in for the key. */
   origin?: string;
   token: string;
+  /** The variable that the study takes the real key from, and the address that it gives. */
+  keyVariable?: string;
+  baseUrl?: string;
   /** The session to go on with, whose files are back in the home. */
   resume?: string;
   /** The variables that the agent is to pass on to its MCP servers. */
@@ -30,6 +36,8 @@ export interface AgentResult {
   failure?: string;
   /** Whether that was a limit on its turns or its spending. */
   hitLimit?: boolean;
+  /** A tool call that our own settings kept it from making. */
+  denied?: string;
   /** The part of the arm that did not load. */
   lacking?: string;
 }
@@ -38,10 +46,8 @@ export interface AgentResult {
 export interface Driver {
   /** The name of its CLI. Without one, the study gives the whole command. */
   program: string | undefined;
-  /** The variable that holds the key for its vendor's API. */
-  keyVariable: string | undefined;
-  /** The address that its calls to `/v1` go to, given the study's `baseUrl`. */
-  endpoint(baseUrl?: string): string | undefined;
+  /** Whose API it calls for a model, unless the study gives another address. */
+  vendor(model?: string): Vendor | undefined;
   /** Whether it takes the system text apart from the prompt. */
   takesSystem: boolean;
   /** The most that it may print, if that is more than other commands may. */
@@ -51,6 +57,10 @@ export interface Driver {
   skills?: RegExp;
   /** The files in its home that hold a conversation. */
   sessions?: RegExp;
+  /** What a call to the model holds once an MCP server's tools are on offer, if its own output does not tell. */
+  mcpMarker?(server: string): string;
+  /** What is wrong with giving it this arm. */
+  armProblem?(arm: Arm, model?: string): string | undefined;
   /** Writes its settings into the home, and gives what to run. */
   start(turn: Turn): { argv: string[]; env: Record<string, string> };
   read(finished: Finished, turn: Turn): AgentResult;

@@ -49,12 +49,12 @@ export async function relayFor(
       keyVariable: apiKeyEnv,
       prices,
     }
-    : { url: agent.workspace?.endpoint, keyVariable: agent.keyVariable, prices: prices ?? first.prices };
+    : { url: agent.workspace?.endpoint, keyVariable: agent.workspace?.keyVariable, prices: prices ?? first.prices };
   const asksForModel = baseUrl || textsOfChecks(command, host, kase).some((text) => VARIABLE.test(text));
   if (!model.url || !asksForModel) return undefined;
   const endpoint = { url: model.url, key: model.keyVariable && requireKey(model.keyVariable) };
   const most = Math.min(MOST_CALLS, await judgements?.callsLeft() ?? Infinity);
   const affords = (): boolean => (relay.spend.calls ?? 0) < most;
-  const relay = new Relay({ endpoint, hosts: [], prices: model.prices, mask: host.mask, affords });
+  const relay = new Relay({ endpoint, hosts: [], pricesFor: () => model.prices, mask: host.mask, affords });
   return relay;
 }

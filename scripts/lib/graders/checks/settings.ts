@@ -26,7 +26,7 @@ export function pinChecksCommand(command: string[], pinner: Pinner, place: strin
 export const checksFacts = (
   settings: ChecksSettings,
 ): Omit<GraderFacts, 'version' | 'keyProblem' | 'pin' | 'open'> => ({
-  keyVariable: settings.apiKeyEnv,
+  keyVariables: settings.apiKeyEnv ? [settings.apiKeyEnv] : [],
   command: settings.command,
   runsProgram: true,
   callsModel: false,

@@ -36,7 +36,7 @@ export async function serverAt(typed: string): Promise<Server> {
       db: Number(url!.pathname.slice(1)),
       username: unescape(url!.username),
       password,
-      tls: url!.protocol === 'rediss:' ? {} : undefined,
+      tls: url!.protocol === 'rediss:' ? { servername: /^[\d.]+$|:/.test(host) ? undefined : host } : undefined,
       protocol: 2,
       maxRetriesPerRequest: null,
       commandTimeout: maxWaitMs,

@@ -30,6 +30,7 @@ const SENT: Record<keyof Omit<Design, 'trees' | 'pins' | 'loads'>, boolean> = {
   env: true,
   cite: true,
   images: true,
+  listPrices: true,
   wording: true,
   isolation: true,
   sandbox: true,
