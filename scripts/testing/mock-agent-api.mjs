@@ -1,6 +1,6 @@
-// Runs armslength against a stand-in for the paid APIs of Codex and Claude Code, in a network that has only loopback.
+// Runs armslength against a stand-in for the paid APIs of agents' CLIs, in a network that has only loopback.
 // Stdin is {argv, steps, port}. The stand-in plays the step that follows those in a request's history, so it keeps no state.
-// A step is {shell}, {create: file}, {mcp: [server, tool]}, {answer, stop?} or {status, body}.
+// A step is {shell}, {create: file}, {mcp: [server, tool]}, {tool: [name, input]}, {answer, stop?} or {status, body}.
 // Stdout is the result, with the requests.
 import assert from 'node:assert';
 import { once } from 'node:events';
@@ -46,13 +46,13 @@ function responses({ input, model }, play) {
 
 function messages({ messages, model }, play) {
   const at = messages.filter(({ role }) => role === 'assistant').length;
-  return play(at, ({ shell, create, mcp, answer, stop }) => {
-    const name = shell ? 'Bash' : create ? 'Write' : mcp && `mcp__${mcp.join('__')}`;
+  return play(at, ({ shell, create, mcp, tool, answer, stop }) => {
+    const name = shell ? 'Bash' : create ? 'Write' : mcp ? `mcp__${mcp.join('__')}` : tool?.[0];
     const input = shell
       ? { command: shell }
       : create
       ? { file_path: `/sandbox/workspace/${create}`, content: 'new\n' }
-      : {};
+      : tool?.[1] ?? {};
     const usage = { input_tokens: 60, cache_read_input_tokens: 40, output_tokens: 1 };
     const [content_block, delta] = name
       ? [
@@ -75,14 +75,35 @@ function messages({ messages, model }, play) {
   });
 }
 
+function chat({ messages, model }, play) {
+  const at = messages.filter(({ role }) => role === 'assistant').length;
+  return play(at, ({ shell, tool = shell && ['bash', { command: shell }], answer = null }) => {
+    const call = tool &&
+      { index: 0, id: `call_${at}`, type: 'function', function: { name: tool[0], arguments: JSON.stringify(tool[1]) } };
+    const message = { role: 'assistant', content: answer, tool_calls: call && [call] };
+    const choice = { index: 0, message, delta: message, finish_reason: call ? 'tool_calls' : 'stop' };
+    return [{
+      id: `chat_${at}`,
+      model,
+      choices: [choice],
+      usage: { prompt_tokens: 100, completion_tokens: 10, total_tokens: 110 },
+    }];
+  });
+}
+
 const server = createServer(async (request, response) => {
   const body = await json(request);
   requests.push({ url: request.url, key: request.headers['x-api-key'] ?? request.headers.authorization, body });
-  (body.input ? responses : messages)(body, (at, eventsOf) => {
+  (body.input ? responses : request.url.endsWith('/completions') ? chat : messages)(body, (at, eventsOf) => {
     const step = steps[Math.min(at, steps.length - 1)];
     if (step.status) return response.writeHead(step.status).end(JSON.stringify(step.body));
+    if (!body.stream) {
+      return response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(eventsOf(step)[0]));
+    }
     response.writeHead(200, { 'content-type': 'text/event-stream' })
-      .end(eventsOf(step).map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+      .end(
+        eventsOf(step).map((event) => `event: ${event.type ?? 'message'}\ndata: ${JSON.stringify(event)}\n\n`).join(''),
+      );
   });
 });
 await once(server.listen(port, '127.0.0.1'), 'listening');

@@ -28,8 +28,8 @@ const ENDINGS = new Map(
     refused: 'refusal content_filter safety recitation prohibited_content sensitive',
   }).flatMap(([ending, reasons]) => reasons.split(' ').map((reason) => [reason, ending])),
 );
-/** Asking again would end in the same way. */
-const LASTING = ['pause_turn', 'schema_enforcement_failed'];
+/** Asking again may end better. An ending that we do not know might not, so it is bought once. */
+const PASSING = /^(abort|cancel|interrupt|failed|incomplete|timeout|overloaded|insufficient_)|error$/;
 
 function failureIn(
   body: Json,
@@ -41,7 +41,7 @@ function failureIn(
   if (error) return failureInReply(mask(JSON.stringify({ error })));
   if (reason && !ENDINGS.has(reason)) {
     return new CallFailure(
-      LASTING.includes(reason) ? 'error' : 'transient',
+      PASSING.test(reason) ? 'transient' : 'error',
       `the server ended the reply with ${quoted(reason)}`,
     );
   }

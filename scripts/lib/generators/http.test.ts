@@ -83,7 +83,7 @@ test('an OpenAI reply is told apart as refused, cut off, empty or malformed, and
     completion(null, { message: { refusal: 'No.' } }),
     completion('1840', { finish_reason: 'length' }),
     completion(null, { message: { content: null, reasoning_content: '1760' } }),
-    completion('1680', { finish_reason: 'brand_new' }, { model: 'm-2', usage: { cost: { total: 1 } } }),
+    completion('1680', { finish_reason: 'eos' }, { model: 'm-2', usage: { cost: { total: 1 } } }),
     { object: 'list' },
     { error: { code: 400, message: 'inside a 200' } },
   ];
@@ -101,7 +101,7 @@ test('an OpenAI reply is told apart as refused, cut off, empty or malformed, and
   assert.deepEqual([code, report.rows], [4, { expected: 14, observed: 12, missing: 0, malformed: 2 }]);
   assert.match(caveatsOf(report).join('\n'), /model changed.*m-1, m-2/);
   assert.deepEqual([Object.keys(api.requests[0].body), api.requests[0].headers.authorization], [
-    ['model', 'messages'],
+    ['stream', 'stream_options', 'model', 'messages'],
     undefined,
   ]);
 });
@@ -117,7 +117,7 @@ test('an Anthropic reply counts cached input, and never grades thinking', async 
   const dir = sums(3, '', { generator, system: 'Add.', prices: { input: 10, cached: 1, output: 100 } });
   const { usage: used } = (await study(dir, [], { env: { K: 'key' } })).report;
   assert.deepEqual(outcomesOf(dir), { c0: 'correct', c1: 'refused', c2: 'cutoff' });
-  assert.deepEqual([used.inputTokens, used.cachedTokens, used.costUsd], [600, 480, 0.00468]);
+  assert.deepEqual([used.inputTokens, used.cachedTokens, used.costUsd], [600, 480, 0.00483]);
   const [{ url, headers, body }] = api.requests;
   assert.deepEqual([url, headers['x-api-key'], body.system, body.messages.length], ['/v1/messages', 'key', 'Add.', 1]);
 });

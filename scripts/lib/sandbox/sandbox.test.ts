@@ -185,7 +185,7 @@ test('a set-up that would show the key, or lose the treatment, is refused', sand
       [{
         ...agent({ preset: 'codex', command: ['true'], baseUrl: 'http://127.0.0.1:9' }),
         files: { 'CLAUDE.md': { text: 'a' } },
-      }, /CLAUDE.md, which its agent would not load/],
+      }, /CLAUDE.md, which codex would not load/],
     ]
   ) {
     const { code, stderr } = await study(agentStudy('echo done', settings, files));

@@ -1,54 +1,24 @@
-// The real Codex and Claude Code, as installed by .ci/agents.sh. Only their paid API is a stand-in.
+// The agents' real CLIs. Only their paid API is a stand-in.
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import process from 'node:process';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { blobOf, MCP_SERVER, rowsOf } from '../../../testing/agents.ts';
-import { DIST, exec, NODE, read, readJson, readLines, ROOT, soakOnly, write } from '../../../testing/harness.ts';
+import { read, readJson, readLines, soakOnly } from '../../../testing/harness.ts';
+import { installed, KEY, presetStudy, sealedStudy } from '../../../testing/real-agents.ts';
 import { REPOSITORY_FIX, repositoryTask } from '../../../testing/repository.ts';
-
-const AGENTS = process.env.ARMSLENGTH_AGENTS, KEY = 'dummy-key-held-outside', PORT = 8099;
-const installed = { skip: !AGENTS && !process.env.CI && 'needs ARMSLENGTH_AGENTS=$(.ci/agents.sh)' };
-
-/** Runs the command with only loopback, a fresh home and nothing of this environment. */
-async function sealed(dir, steps, ...args) {
-  const home = write({ '.claude/CLAUDE.md': 'AMBIENT', '.codex/AGENTS.md': 'AMBIENT' });
-  const env = [`PATH=${AGENTS}:${dirname(NODE)}:/usr/bin:/bin`, `HOME=${home}`, `MODEL_KEY=${KEY}`];
-  assert.deepEqual(readdirSync(AGENTS).sort(), ['claude', 'codex']);
-  const { stdout, stderr } = await exec(dir, [
-    ...['env', '-i', ...env, 'bwrap', '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent'],
-    ...[NODE, join(ROOT, 'scripts/testing/mock-agent-api.mjs')],
-  ], { stdin: JSON.stringify({ argv: [NODE, join(DIST, 'armslength.mjs'), ...args], steps, port: PORT }) });
-  assert.ok(stdout, stderr);
-  return JSON.parse(stdout);
-}
-const study = (dir, steps, ...flags) => sealed(dir, steps, 'study', '.', '-o', 'run', ...flags);
 
 const PRESETS = {
   codex: { model: 'mock', version: /0\.177\.4/, guide: 'AGENTS.md', skills: '.agents/skills' },
-  'claude-code': { model: 'claude-sonnet-4-5', version: /2\.1\.358/, guide: 'CLAUDE.md', skills: '.claude/skills' },
+  'claude-code': { model: 'claude-sonnet-4-6', version: /2\.1\.358/, guide: 'CLAUDE.md', skills: '.claude/skills' },
 };
 
 for (const [preset, { model, version, guide, skills }] of Object.entries(PRESETS)) {
-  const folder = (settings, files) =>
-    write({
-      'study.json': {
-        name: 'real',
-        prompt: 'Write out.txt.',
-        generator: { type: 'agent', preset, model, baseUrl: `http://127.0.0.1:${PORT}/v1`, apiKeyEnv: 'MODEL_KEY' },
-        cases: [{ id: 'one', checks: { 'check.sh': { text: 'grep -q fixed out.txt' } } }],
-        arms: [{ name: 'first' }, { name: 'second' }],
-        grader: { type: 'command', command: ['sh', 'check.sh'] },
-        retries: 0,
-        ...settings,
-      },
-      ...files,
-    });
+  const folder = (settings, files) => presetStudy({ preset, model }, settings, files);
 
   test(`${preset} works in a repository, and reads its guide only where it is`, soakOnly(installed), async () => {
     const dir = folder(repositoryTask(guide));
-    const { code, stderr, requests } = await study(dir, [{ shell: REPOSITORY_FIX }, { answer: 'Done.' }]);
+    const { code, stderr, requests } = await sealedStudy(dir, [{ shell: REPOSITORY_FIX }, { answer: 'Done.' }]);
     assert.equal(code, 0, stderr);
     assert.deepEqual(readJson(dir, 'run/report.json').arms.map(({ correct }) => correct), [1, 1]);
     const guided = requests.filter((request) => JSON.stringify(request).includes('greet the boats'));
@@ -68,7 +38,7 @@ for (const [preset, { model, version, guide, skills }] of Object.entries(PRESETS
     const steps = [{ shell: `fixer > out.txt; env; cat ${dir}/study.json` }, { mcp: ['docs', 'look'] }, {
       create: 'new.txt',
     }, { answer: 'Done.' }];
-    const { code, stderr, requests } = await study(dir, steps);
+    const { code, stderr, requests } = await sealedStudy(dir, steps);
     assert.equal(code, 0, stderr);
 
     const report = readJson(dir, 'run/report.json'), row = rowsOf(dir).treated;
@@ -112,13 +82,20 @@ for (const [preset, { model, version, guide, skills }] of Object.entries(PRESETS
           'lint.sh': `echo '{"ok": false, "diagnostics": [{"code": "says", "message": "'$(cat out.txt)'"}]}'`,
         });
         const first = [{ shell: 'echo draft > out.txt' }, { answer: `First. ${KEY}` }];
-        const stopped = await study(dir, [...first, { status: 401, body: { error: { message: `bad key ${KEY}` } } }]);
+        const stopped = await sealedStudy(dir, [...first, {
+          status: 401,
+          body: { error: { message: `bad key ${KEY}` } },
+        }]);
         assert.equal(stopped.code, 4, stopped.stderr);
         assert.match(stopped.stderr, /HTTP 401: bad key \[MODEL_KEY\]/);
 
-        const { code, stderr, requests } = await study(dir, [...first, { shell: 'sed -i s/draft/fixed/ out.txt' }, {
-          answer: 'Second.',
-        }]);
+        const { code, stderr, requests } = await sealedStudy(dir, [
+          ...first,
+          { shell: 'sed -i s/draft/fixed/ out.txt' },
+          {
+            answer: 'Second.',
+          },
+        ]);
         assert.equal(code, 0, stderr);
         assert.equal(requests.length, 2);
         assert.match(JSON.stringify(requests[0].body), /echo draft.*First.*says: draft/);
@@ -138,7 +115,7 @@ for (const [preset, { model, version, guide, skills }] of Object.entries(PRESETS
     soakOnly(installed),
     async () => {
       const outcomes = async (dir, steps) => {
-        await study(dir, steps);
+        await sealedStudy(dir, steps);
         return Object.values(rowsOf(dir)).map(({ ended, error }) => error ?? ended).sort();
       };
       const tooLong = { status: 400, body: { error: { message: 'too long' } } };
@@ -157,3 +134,98 @@ for (const [preset, { model, version, guide, skills }] of Object.entries(PRESETS
     },
   );
 }
+
+const correctOf = (dir) => readJson(dir, 'run/report.json').arms.map(({ correct }) => correct);
+
+test(
+  "Claude Code takes a subscription's token, which stays in the relay, and may write to any folder",
+  soakOnly(installed),
+  async () => {
+    const dir = presetStudy({
+      preset: 'claude-code',
+      model: 'claude-sonnet-4-6',
+      apiKeyEnv: 'CLAUDE_CODE_OAUTH_TOKEN',
+    });
+    const steps = [{ create: '.vscode/settings.json' }, { shell: 'env; cat .vscode/* && echo fixed > out.txt' }, {
+      answer: 'Done.',
+    }];
+    const { code, stderr, requests } = await sealedStudy(dir, steps);
+    assert.equal(code, 0, stderr);
+    assert.deepEqual(correctOf(dir), [1, 1]);
+    assert.ok(requests.every(({ key, body }) => key === `Bearer ${KEY}` && !JSON.stringify(body).includes(KEY)));
+  },
+);
+
+test(
+  'arms that differ only in a description that Codex does not send are not scored',
+  soakOnly(installed),
+  async () => {
+    const arms = ['vague', 'sharp'].map((name) => ({
+      name,
+      files: {
+        '.agents/skills/moor/SKILL.md': {
+          text: `---\nname: moor\ndescription: A ${name} account.\n---\nUse a rope.\n`,
+        },
+      },
+    }));
+    const dir = presetStudy({ preset: 'codex', model: 'gpt-5.6-terra' }, { arms });
+    const { requests } = await sealedStudy(dir, [{ answer: 'Done.' }]);
+    assert.doesNotMatch(JSON.stringify(requests), /sharp account/);
+    assert.match(rowsOf(dir).sharp.error, /the description of the skill "moor" did not reach/);
+  },
+);
+
+test("an error that would come again does not restart an agent's trial", soakOnly(installed), async () => {
+  const dir = presetStudy({ preset: 'codex', model: 'mock' }, { retries: 8 });
+  const tooLong = { status: 400, body: { error: { code: 'context_length_exceeded', message: 'Too long.' } } };
+  assert.equal((await sealedStudy(dir, [{ shell: 'true' }, tooLong])).requests.length, 4);
+});
+
+test("OpenCode gets its arm's treatment, calls tools and answers", soakOnly(installed), async () => {
+  const files = {
+    'AGENTS.md': { text: 'Always greet the boats.\n' },
+    '.agents/skills/moor/SKILL.md': { text: '---\nname: moor\ndescription: Ties a boat up.\n---\nUse a rope.\n' },
+  };
+  const arms = [{ name: 'bare' }, { name: 'treated', files, tools: { fixer: 'bin/fix' } }];
+  const dir = presetStudy({ preset: 'opencode', model: 'mock' }, {
+    arms,
+    mcp: { docs: { command: ['node', 'server.mjs'] } },
+  }, {
+    'server.mjs': MCP_SERVER,
+    'bin/fix': '#!/bin/sh\necho fixed\n',
+  });
+  const steps = [{ shell: 'fixer > out.txt' }, { tool: ['docs_look', {}] }, { tool: ['skill', { name: 'moor' }] }, {
+    answer: 'Done.',
+  }];
+  const { code, stderr } = await sealedStudy(dir, steps);
+  assert.equal(code, 0, stderr);
+  const { usage, audit } = readJson(dir, 'run/report.json').arms[1];
+  assert.deepEqual([correctOf(dir), rowsOf(dir).treated.answer, usage.calls, usage.inputTokens], [
+    [0, 1],
+    'Done.',
+    4,
+    400,
+  ]);
+  assert.deepEqual(audit.used.map(({ tool, calls }) => `${tool} ${calls}`).sort(), [
+    'fixer 1',
+    'mcp:docs 1',
+    'skill:moor 1',
+  ]);
+});
+
+test('mini-swe-agent works and submits', soakOnly(installed), async () => {
+  const arms = [{ name: 'bare' }, { name: 'treated', system: 'Be brief.', tools: { fixer: 'bin/fix' } }];
+  const dir = presetStudy({ preset: 'mini-swe-agent', model: 'mock' }, { arms }, {
+    'bin/fix': '#!/bin/sh\necho fixed\n',
+  });
+  const steps = [{ shell: 'fixer > out.txt' }, {
+    shell: 'echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT',
+    answer: 'Done.',
+  }];
+  const { code, stderr, requests } = await sealedStudy(dir, steps);
+  assert.equal(code, 0, stderr);
+  const row = rowsOf(dir).treated;
+  assert.deepEqual([correctOf(dir), row.answer, row.stopped], [[0, 1], 'Done.', undefined]);
+  assert.equal(blobOf(dir, row.transcript)[0].input, 'fixer > out.txt');
+  assert.equal(requests.filter((request) => JSON.stringify(request).includes('Be brief.')).length, 2);
+});
