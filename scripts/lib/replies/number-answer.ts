@@ -74,13 +74,16 @@ const isWorking = ({ after }: Found): boolean =>
 const preferring = (all: Found[], ...tests: ((one: Found) => boolean)[]): Found[] =>
   tests.reduce((left, test) => left.length > 1 && left.some(test) ? left.filter(test) : left, all);
 
+/** The numbers that a question states. Of a sum that it asks for, those are the terms and not the total. */
+function givensOf({ question, decimal }: Reading): Set<string> {
+  const text = wordsAsDigits(plainNumerals(question())), terms = text.replace(/[-+*×÷/^√(){}]| x /g, '; ');
+  return new Set(quantitiesIn(`${text}; ${terms}`, decimal).filter(({ isValue }) => isValue).map(({ value }) => value));
+}
+
 /** The result that a text's last sentence states, as against its working and what it repeats of the question. */
-function concluding(all: Found[], { question, decimal }: Reading): Found {
+function concluding(all: Found[], reading: Reading): Found {
   let givens: Set<string> | undefined;
-  const isGiven = ({ value }: Found): boolean =>
-    (givens ??= new Set(quantitiesIn(wordsAsDigits(plainNumerals(question())), decimal).map((one) => one.value))).has(
-      value,
-    );
+  const isGiven = ({ value }: Found): boolean => (givens ??= givensOf(reading)).has(value);
   const results = all.filter(({ before }) => RESULT.test(before)).map(({ value }) => value);
   return preferring(
     all.filter(({ sentence }) => sentence === all.at(-1)!.sentence),

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { graderOf, GraderSpec } from '../graders/grader.ts';
 import { readJudgeReply } from '../graders/verdict-json.ts';
 import { codeIn } from './code.ts';
+import { numberIn } from './number-answer.ts';
 import { withoutReasoning } from './reasoning.ts';
 
 const graded = (spec, key, reply, q = '') =>
@@ -240,5 +241,21 @@ test('a very long reply of any shape is read', () => {
     const reply = piece.repeat(20_000 / piece.length);
     for (const type of ['exact', 'number']) assert.equal(graded({ type }, '7', reply).outcome, 'wrong');
     assert.ok(codeIn(reply).length <= reply.length);
+  }
+});
+
+test('the value of a sum in the question is not taken for one of its givens', () => {
+  const replies = [
+    ['What is 48213 + 77359?', 'The sum of 48213 and 77359 is 125572.', '125572'],
+    ['What is 48213 + 77359?', 'You get 125572 as the sum of 48213 and 77359.', '125572'],
+    ['What is 12 * 13?', '12 times 13 is 156.', '156'],
+    ['What is 90-7?', '90 less 7 is 83.', '83'],
+    ['What is 100/4?', '100 divided into 4 parts is 25.', '25'],
+    ['What is 2^10?', '2 to the power of 10 is 1024.', '1024'],
+    ['What is √144?', 'The square root of 144 is 12.', '12'],
+  ];
+  for (const [question, reply, value] of replies) {
+    const found = numberIn(reply, { pick: 'last', question: () => question });
+    assert.deepEqual([found.value, found.doubt], [value, undefined], reply);
   }
 });
