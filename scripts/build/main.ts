@@ -4,7 +4,7 @@ import { isBuiltin } from 'node:module';
 import { basename, join } from 'node:path';
 import process from 'node:process';
 import { fileURLToPath } from 'node:url';
-import { build, type Plugin } from 'esbuild';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { studyJsonSchema } from '../lib/plan/json-schema.ts';
 import { buildDom } from './dom.ts';
 import { notices } from './notices.ts';
@@ -45,9 +45,7 @@ const builtinsOnDemand: Plugin = {
   },
 };
 
-rmSync(outdir, { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: [scripts, join(scripts, 'lib/parts')].flatMap(sourcesIn),
+const options: BuildOptions = {
   entryNames: '[name]',
   outdir,
   outExtension: { '.js': '.mjs' },
@@ -58,15 +56,19 @@ const { metafile } = await build({
   format: 'esm',
   target: 'node20',
   external: ['playwright-core', 'bullmq', 'ioredis', '@anthropic-ai/sandbox-runtime'],
-  plugins: [partsApart, builtinsOnDemand],
   // These two read debug switches from the environment, for which Deno would have to ask.
   alias: { yaml: join(yaml, 'index.js'), 'yaml/util': join(yaml, 'dist/util.js') },
   define: { 'process.env._ISEXE_TEST_PLATFORM_': '""' },
   // Bundled CommonJS packages ask for Node's own modules with `require`.
   banner: { js: 'const require = (name) => process.getBuiltinModule(name);' },
-  metafile: true,
   logLevel: 'warning',
-});
+};
+
+rmSync(outdir, { recursive: true, force: true });
+const entryPoints = [scripts, join(scripts, 'lib/parts')].flatMap(sourcesIn);
+const { metafile } = await build({ ...options, entryPoints, plugins: [partsApart, builtinsOnDemand], metafile: true });
+// `plan` must work when it is copied alone, so it holds the table of prices.
+await build({ ...options, entryPoints: [join(scripts, 'plan.ts')], plugins: [builtinsOnDemand] });
 writeFileSync(
   join(outdir, 'THIRD-PARTY-NOTICES.txt'),
   notices([...Object.keys(metafile.inputs), ...await buildDom(outdir)]),

@@ -15,8 +15,9 @@ async function proxyAgent(proxy: string, isSecure: boolean): Promise<Agent> {
       'the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY is not an http(s) address; change it, or list the server in NO_PROXY',
     );
   }
-  const { HttpProxyAgent, HttpsProxyAgent } = await import('../parts/proxy.ts');
-  return new (isSecure ? HttpsProxyAgent : HttpProxyAgent)(proxy, { keepAlive: true });
+  return isSecure
+    ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, { keepAlive: true })
+    : new (await import('http-proxy-agent')).HttpProxyAgent(proxy, { keepAlive: true });
 }
 
 /** node:http costs a third of fetch's CPU for each call, starts at once, and has no limit of its own on a slow reply. */

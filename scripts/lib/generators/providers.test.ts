@@ -13,6 +13,7 @@ import {
   DIST,
   exec,
   fakeApi,
+  NODE,
   read,
   readJson,
   readLines,
@@ -192,4 +193,10 @@ test("a known model's prices are pinned in the plan, and keep the budget", async
     cached: 0.5,
   }]);
   assert.deepEqual([code, report.usage.calls, report.usage.costUsd], [4, 6, 0.492]);
+});
+
+test('plan.mjs, copied alone, knows the list prices', async () => {
+  const dir = sums(1, '', { generator: { type: 'openai', model: 'gpt-4.1' } }, { 'plan.mjs': read(DIST, 'plan.mjs') });
+  const { stdout, stderr } = await exec(dir, [NODE, 'plan.mjs', '.', '-o', 'run']);
+  assert.match(stdout, /"listPrices":\{"gpt-4.1 at api.openai.com"/, stderr);
 });
