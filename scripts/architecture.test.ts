@@ -18,7 +18,7 @@ const LAYERS = [
   ['generators'],
   ['graders', 'validators'],
   ['identity'],
-  ['reuse', 'plan', 'run', 'grade', 'analyze', 'render', 'import', 'mine'],
+  ['reuse', 'plan', 'run', 'grade', 'analyze', 'render', 'import', 'mine', 'skill'],
   ['cli', 'verify.ts'],
 ];
 
@@ -67,7 +67,7 @@ test("nothing but a kind's own file asks which kind it is", () => {
     .map(({ shape }) => shape.type.value);
   const names = [...types, ...Object.keys(PRESETS)].join('|');
   const asks = new RegExp(`\\b(type|preset|generator)\\b\\)? [!=]== '(${names})'|case '(${names})'|\\.preset\\b`);
-  const exempt = /^lib\/(dom\/|records\/upgrade\.ts|input\/validate\.ts)/;
+  const exempt = /^lib\/(dom\/|skill\/plugin-eval\.ts|records\/upgrade\.ts|input\/validate\.ts)/;
   assert.deepEqual(sources.filter((file) => !exempt.test(file) && asks.test(read(ROOT, 'scripts', file))), []);
 });
 

@@ -17,15 +17,19 @@ export const command: Command = defineCommand({
   args: 'FILE...',
   flags: {
     out,
-    baseline: { value: 'NAME', help: 'The arm that the others are compared with (default: the first)' },
+    baseline: {
+      value: 'NAME',
+      help: 'The arm that the others are compared with (default: the one without the skill, or the first)',
+    },
     arms: { value: 'A,B', multiple: true, help: 'Only these arms, in this order' },
-    score: { value: 'NAME', help: "A table's column of scores, or an Inspect scorer" },
+    score: { value: 'NAME', help: 'The column, scorer or part of a score to compare' },
     margin: { value: 'SHARE', help: 'Also test that each arm is no worse by this much, such as 0.05' },
     primary: { value: 'MEASURE', choices: ['correct', ...AMOUNTS], help: 'The measure that decides' },
     scope: { value: 'SCOPE', choices: Scope.options, help: 'The cases that the verdict is about' },
     worthwhile: { value: 'SHARE', help: 'The smallest difference that matters, such as 0.1' },
   },
-  notes: "FILE is a CSV or JSONL of case, arm, repeat and correct; promptfoo's JSON; or an Inspect log for each arm.",
+  notes:
+    'FILE is a table of case, arm, repeat and correct, or results from promptfoo, Inspect, Harbor, skill-creator or claude plugin eval.',
   example: 'armslength import results.csv --baseline old -o runs/mine | armslength analyze -o runs/mine',
   async run(paths, flags, terminal) {
     const imported = await readImport(paths, {

@@ -1,4 +1,5 @@
 import { generatorOf, isAgent } from '../generators/generator.ts';
+import { graderOf } from '../graders/grader.ts';
 import type { Amendment } from '../records/amendment.ts';
 import { isAmount } from '../records/decision.ts';
 import { UNSCORED } from '../records/grades.ts';
@@ -47,6 +48,7 @@ function describeArm(tally: Tally, at: number, method: string): Report['arms'][0
     parsing: parsing(tally, at),
     loop: loopResult(tally, at),
     audit: tally.arms[at].audit,
+    sideBySide: tally.arms[at].sideBySide,
   };
 }
 
@@ -123,6 +125,7 @@ export function buildReport({ frozen, tally, hash, amendment }: TalliedGrades, m
       grader: plan.imported ? 'imported' : plan.graders.map(({ name }) => name).join(', '),
       margin: plan.margin,
       worthwhile: plan.worthwhile,
+      isRelative: plan.graders.every(({ settings }) => graderOf(settings).isRelative) || undefined,
     },
     stopped: !unneeded ? undefined : scan!.stopper.gaveUp ? 'futile' : 'decided',
     stoppedAfter: unneeded ? needed.length : undefined,
@@ -142,6 +145,7 @@ export function buildReport({ frozen, tally, hash, amendment }: TalliedGrades, m
     })),
     strata,
     capabilities,
+    statements: tally.statements.all(),
     nearMisses: tally.nearMisses,
     usage: usageOf(tally.arms.reduce((sum, { spend }) => addSpend(sum, spend), {})),
     judging: tally.judging && usageOf(tally.judging),

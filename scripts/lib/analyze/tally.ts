@@ -6,17 +6,19 @@ import {
   isUnscored,
   type Outcome,
   OUTCOMES,
+  partOf,
   scoreOf,
   scoreOn,
 } from '../records/grades.ts';
 import type { Plan } from '../records/plan.ts';
-import type { Report } from '../records/report.ts';
+import type { Report, SideBySide } from '../records/report.ts';
 import type { Note } from '../records/rows.ts';
 import { addSpend, type Spend, tokensOf } from '../records/spend.ts';
 import { TrialIndex } from '../records/trial-index.ts';
 import { clip } from '../words.ts';
 import { addAudit } from './audit.ts';
 import { Scores } from './scores.ts';
+import { addSideBySide, StatementTally } from './statements.ts';
 
 const NEAR_MISSES_LISTED = 200;
 const CODES = new Map(OUTCOMES.map((outcome, code) => [outcome, code]));
@@ -34,6 +36,7 @@ export interface ArmTally {
   retried: number;
   diagnostics?: Map<string, number>;
   audit?: ArmAudit;
+  sideBySide?: SideBySide;
 }
 
 /** All that the report needs of the grades, in a few bytes for each row. */
@@ -48,6 +51,7 @@ export class Tally {
   readonly partlyCounted = new Set<number>();
   readonly parsed: Uint8Array;
   readonly arms: ArmTally[];
+  readonly statements: StatementTally;
   readonly malformed = new Set<number>();
   /** The near misses that would count as correct. */
   readonly nearTrials: number[] = [];
@@ -74,6 +78,7 @@ export class Tally {
     this.scores = new Scores(this.trialIndex);
     this.byGrader = new Map(plan.graders.length > 1 ? plan.graders.map(({ name }) => blank(name)) : []);
     this.amounts = Object.fromEntries(AMOUNTS.map(blank)) as Record<Amount, Scores>;
+    this.statements = new StatementTally(plan);
     this.parsed = new Uint8Array(this.trialIndex.size);
     this.#outcomes = new Uint8Array(this.trialIndex.size).fill(CODES.get('missing')!);
     this.arms = plan.arms.map(() => ({
@@ -132,21 +137,23 @@ export class Tally {
   }
 
   #observe(trial: number, grade: Grade): void {
-    const { outcome, detail, near, loop } = grade;
+    const { outcome, detail, near, loop } = grade, sideBySide = partOf(grade, 'sideBySide');
+    const at = this.trialIndex.armAt(trial),
+      arm = this.arms[at],
+      { key } = this.plan.cases[this.trialIndex.caseAt(trial)];
     if (grade.malformed) this.malformed.add(trial);
     if (grade.reused) this.reused++;
     if (grade.conflict) this.conflicts++;
     if (grade.endedProcesses) this.endedProcesses++;
     grade.flaky?.forEach((name) => this.flakyTests.add(name));
-    if (grade.toolCrashed) this.arms[this.trialIndex.armAt(trial)].crashes++;
+    if (grade.toolCrashed) arm.crashes++;
     if (grade.retried) {
-      this.arms[this.trialIndex.armAt(trial)].retried++;
+      arm.retried++;
       this.firstRetried ??= brief(grade.retried);
     }
-    if (grade.audit) {
-      const arm = this.arms[this.trialIndex.armAt(trial)];
-      arm.audit = addAudit(arm.audit, grade.audit, grade);
-    }
+    if (grade.audit) arm.audit = addAudit(arm.audit, grade.audit, grade);
+    if (key.expectations) this.statements.add(grade, key.expectations, at);
+    if (sideBySide) arm.sideBySide = addSideBySide(arm.sideBySide, sideBySide);
     if (grade.parsed !== undefined) this.parsed[trial] = grade.parsed ? PARSED.yes : PARSED.no;
     if (detail && isUnscored(outcome)) this.reasons[outcome] ??= brief(detail);
     const used = grade.method ?? (grade.results && Object.values(grade.results).find(({ method }) => method)?.method);
@@ -159,8 +166,7 @@ export class Tally {
     if (!near) return;
     if (near.cited) this.nearTrials.push(trial);
     if (this.nearMisses.count++ >= NEAR_MISSES_LISTED) return;
-    const key = this.plan.cases[this.trialIndex.caseAt(trial)].key.answer ?? '';
-    this.nearMisses.rows.push({ ...this.trialIndex.idAt(trial), answer: near.answer, key });
+    this.nearMisses.rows.push({ ...this.trialIndex.idAt(trial), answer: near.answer, key: key.answer ?? '' });
   }
 
   /** Sets aside the rows of cases that come after the stopping point. Their spend still counts. */

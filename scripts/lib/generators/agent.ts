@@ -48,7 +48,7 @@ export const agent = {
       command,
       answers: 'live',
       recording: undefined,
-      workspace: { pins, endpoint: url, keyVariable },
+      workspace: { pins, endpoint: url, keyVariable, skillsFolder: driver.skillsFolder },
       mcp: 'own',
       needsPrices: false,
       maxTokens: undefined,

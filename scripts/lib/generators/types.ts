@@ -72,7 +72,7 @@ export interface GeneratorFacts {
   /** The study's file that its answers were saved in, and the way to read it. */
   recording: { file: string; read(path: string): Promise<Iterable<SavedReply>> } | undefined;
   /** Set if it is untrusted and works in a sandbox, where it may read `pins` and call the model API at `endpoint`. */
-  workspace: { pins: string[]; endpoint?: string; keyVariable?: string } | undefined;
+  workspace: { pins: string[]; endpoint?: string; keyVariable?: string; skillsFolder?: string } | undefined;
   /** How an arm's MCP servers are used: not at all, by the generator itself, or by us, for up to `maxTurns` calls if the study sets that. */
   mcp: 'none' | 'own' | { maxTurns?: number };
   /** Whether its cost is unknown unless the study gives prices. */

@@ -37,7 +37,7 @@ const OWN_OUTCOMES: Partial<Record<Grade['outcome'], GraderResult['outcome']>> =
   ungradable: 'ungradable',
 };
 
-type RunContext = Pick<GraderContext, 'host' | 'blobs' | 'someAnswers'>;
+type RunContext = Pick<GraderContext, 'host' | 'blobs' | 'someAnswers' | 'baselineOf'>;
 
 export class RecordingGrader {
   readonly name: string;

@@ -5,11 +5,12 @@ import type { Answer } from '../graders/types.ts';
 import type { Host } from '../host/host.ts';
 import { amend } from '../records/amendment.ts';
 import type { Blobs } from '../records/blobs.ts';
+import { baselineOf } from '../records/decision.ts';
 import type { RunFolder } from '../records/folder.ts';
 import { type Grade, type GraderResult, scoreOf } from '../records/grades.ts';
 import { RESTORE } from '../records/parse.ts';
 import { type Arm, type Case, type Frozen, isWorkspaceTask, type Plan, supports } from '../records/plan.ts';
-import { describeTrial, hasFailed, type Row } from '../records/rows.ts';
+import { describeTrial, hasFailed, type Row, trialKey } from '../records/rows.ts';
 import type { Spend } from '../records/spend.ts';
 import { withoutReasoning } from '../replies/reasoning.ts';
 import { clip } from '../words.ts';
@@ -50,6 +51,21 @@ async function sampleAnswers(folder: RunFolder, frozen: Frozen): Promise<[Answer
   return [...found.values()];
 }
 
+/** Gives the baseline's row for any other. They are read when the first is asked for. */
+function baselineRows(folder: RunFolder, frozen: Frozen): (given: Answer) => Promise<Answer | undefined> {
+  const { name } = frozen.plan.arms[baselineOf(frozen.plan)], rows = new Map<string, Row>();
+  let reading: Promise<unknown> | undefined;
+  return async (given) => {
+    await (reading ??= folder.readRows(frozen).then((log) =>
+      log.each((record) => {
+        if (record.type === 'row' && record.arm === name && !hasFailed(record)) rows.set(trialKey(record), record);
+      })
+    ));
+    const row = rows.get(trialKey({ ...given as Row, arm: name }));
+    return row && { ...row, answer: withoutReasoning(row.answer) };
+  };
+}
+
 function importedGrade({ score }: Row): Pick<Grade, 'outcome' | 'score'> {
   if (score === undefined) return { outcome: 'ungradable' };
   return score === 1 ? { outcome: 'correct' } : { outcome: 'wrong', score: score || undefined };
@@ -70,13 +86,16 @@ export class RowGrader {
     const plan = amend(frozen.plan, options.amendment);
     let made: Host | undefined;
     const host = (): Host => made ??= gradingHost(plan, folder, options);
-    const someAnswers = (): Promise<[Answer, Case][]> => sampleAnswers(folder, frozen);
+    const context = {
+      host,
+      blobs: folder.blobs,
+      someAnswers: () => sampleAnswers(folder, frozen),
+      baselineOf: baselineRows(folder, frozen),
+    };
     this.plan = plan;
     this.judgements = judgements;
     this.#blobs = folder.blobs;
-    this.#graders = plan.graders.map((_, at) =>
-      new RecordingGrader(plan, at, judgements, { host, blobs: folder.blobs, someAnswers }, options)
-    );
+    this.#graders = plan.graders.map((_, at) => new RecordingGrader(plan, at, judgements, context, options));
     this.#arms = new Map(plan.arms.map((arm) => [arm.name, arm]));
     this.#classify = plan.diagnostics && classifier(plan.diagnostics);
   }

@@ -9,6 +9,7 @@ import type { KindSettings } from '../records/settings.ts';
 import type { Spend } from '../records/spend.ts';
 
 export type Answer = Pick<Row, 'answer' | 'evidence' | 'changes' | 'diff' | 'leftovers' | 'context' | 'transcript'> & {
+  ended?: Row['ended'];
   /** The whole reply, where reasoning was taken out of `answer`. */
   reply?: string;
 };
@@ -69,6 +70,8 @@ export interface GraderContext {
   blobs: Blobs;
   /** Some of the run's answers, for a grader that needs to compare. */
   someAnswers?(): Promise<[Answer, Case][]>;
+  /** The baseline's answer to the same case in the same repeat, if it has one. */
+  baselineOf?(given: Answer): Promise<Answer | undefined>;
   /** Absent when answers are only tried out, and then no model may be called. */
   judgements?: Judgements;
   calibrations?: Calibrations;
@@ -99,6 +102,10 @@ export interface GraderFacts {
   armProblem?(arm: Arm): string | undefined;
   /** Whether it can run a case's `checks`. */
   runsChecks: boolean;
+  /** Set if it reads a case's `expectations`. */
+  readsExpectations?: true;
+  /** Set if it grades a row against the baseline's, and so only once the run is over. */
+  isRelative?: true;
   /** Whether a wrong answer that holds the key is a near miss. */
   findsNearMisses: boolean;
   /** Its texts that may name a case's variables. */

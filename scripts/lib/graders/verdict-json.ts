@@ -3,6 +3,7 @@ import { isFields } from '../input/entries.ts';
 import type { GraderResult } from '../records/grades.ts';
 import { tryJson } from '../records/parse.ts';
 import { codeIn } from '../replies/code.ts';
+import { jsonIn } from '../replies/json.ts';
 import { withoutReasoning } from '../replies/reasoning.ts';
 import { clip } from '../words.ts';
 
@@ -21,17 +22,19 @@ export function readVerdict(value: unknown): GraderResult | undefined {
   return { outcome: correct ? 'correct' : 'wrong', score, detail: reason ? clip(reason, 2000) : undefined, parsed };
 }
 
-/** What a judge is asked to fill in, where its API can enforce a form. */
-export const VERDICT_SCHEMA = {
+/** The schema of an object with just these fields, in the form that the APIs can enforce. */
+export const strictObject = (properties: object): object => ({
   type: 'object',
-  properties: {
-    reason: { type: 'string' },
-    correct: { type: 'boolean' },
-    score: { type: ['number', 'null'], description: 'null, unless the rubric gives partial credit' },
-  },
-  required: ['reason', 'correct', 'score'],
+  properties,
+  required: Object.keys(properties),
   additionalProperties: false,
-};
+});
+
+export const VERDICT_SCHEMA = strictObject({
+  reason: { type: 'string' },
+  correct: { type: 'boolean' },
+  score: { type: ['number', 'null'], description: 'null, unless the rubric gives partial credit' },
+});
 
 const STATED =
   /(?<=(?:[{,]\s{0,20}|^[ \t*-]{0,9})["'*]{0,3})(correct|verdict|score)["'*]* *:[ "'*]*(true|false|yes|no|pass|fail|correct|incorrect|\d*\.?\d+)(?=["'*.]* *([,}]|$))/gim;
@@ -73,4 +76,11 @@ export function readJudgeReply(whole: string, judged: string): GraderResult | st
   const [[correct], [score]] = [passes, scores];
   return readVerdict({ correct, score, reason: typeof reason === 'string' ? reason : undefined }) ??
     (passes.size ? 'gives a score that contradicts its verdict' : 'holds no verdict');
+}
+
+/** The JSON object of this shape that a judge wrote itself, and did not only quote from `judged`. */
+export function ownJson<T>(shape: z.ZodType<T>, reply: string, judged: string): T | undefined {
+  const quotable = squashed(judged);
+  return jsonIn(withoutReasoning(reply)).filter((value) => value && !quotable.includes(squashed(JSON.stringify(value))))
+    .map((value) => shape.safeParse(value).data).find(Boolean);
 }

@@ -49,8 +49,10 @@ export class Pinner {
   readonly #root: string;
   readonly #contents = new Map<string, { size: number; path?: string; text?: string }>();
   readonly #treeOfSpec = new Map<string, string>();
+  readonly #isSkipped: (name: string) => boolean;
 
-  constructor(dir: string) {
+  constructor(dir: string, isSkipped = (_: string): boolean => false) {
+    this.#isSkipped = isSkipped;
     this.dir = dir;
     this.#root = realpathSync(dir);
   }
@@ -116,8 +118,8 @@ export class Pinner {
       }
       if (stat.isFile()) return void found.push({ name, under, stat });
       for (const entry of readdirSync(join(this.dir, name), { withFileTypes: true })) {
-        if (LEFT_OUT.has(entry.name)) continue;
         const inner = posix.join(name, entry.name);
+        if (LEFT_OUT.has(entry.name) || this.#isSkipped(inner)) continue;
         if (!isInnerPath(inner)) throw badInput(`${place}: ${quoted(inner)} is not a portable name; rename it`);
         const innerUnder = posix.join(under, entry.name);
         const link = keepLinks && entry.isSymbolicLink() && readlinkSync(join(this.dir, inner));
@@ -177,10 +179,23 @@ export class Pinner {
         }
       }
     }
-    const hash = sha256(canonical(tree));
-    this.trees[hash] = { ...tree };
+    const hash = this.#keep(tree);
     this.#treeOfSpec.set(key, hash);
     return hash;
+  }
+
+  #keep(tree: Tree): string {
+    const hash = sha256(canonical(tree));
+    this.trees[hash] = { ...tree };
+    return hash;
+  }
+
+  /** Gives a tree that also has another pinner's whole folder, at `target`. The run's copy of those files stands for them. */
+  withFolder(tree: string | undefined, target: string, other: Pinner, place: string): string {
+    const added = Object.entries(other.trees[other.tree({ [target]: '.' }, place)]);
+    other.#contents.forEach((content, hash) => this.#contents.set(hash, content));
+    const files = added.map(([path, { from: _, ...file }]) => [path, file]);
+    return this.#keep({ ...tree && this.trees[tree], ...Object.fromEntries(files) });
   }
 
   /** The names of all the files in some trees. */

@@ -64,3 +64,7 @@ export function chooseArms(found: string[], { baseline, arms }: Choice): string[
   const next = arms ? 'name two with --arms' : 'give a file for each arm, or a table with the column "arm"';
   throw badInput(`a comparison needs two arms, and there is only ${some(chosen.map(quoted))}; ${next}`);
 }
+
+/** Whether a name says that its arm has no skill, or the older one. */
+export const soundsBare = (name: string): boolean =>
+  /(^|[^a-z])(without|no.?skills?|baseline|old)(?![a-z])|^withoutskill/i.test(name);

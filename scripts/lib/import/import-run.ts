@@ -5,7 +5,7 @@ import { badInput, tampered } from '../errors.ts';
 import { IMPORTED_METHOD } from '../graders/grader.ts';
 import { withRunLock } from '../host/lock.ts';
 import { LIMITS } from '../limits.ts';
-import { hashFile } from '../records/canonical.ts';
+import { hashFile, sha256 } from '../records/canonical.ts';
 import { defaultFolder, RunFolder } from '../records/folder.ts';
 import { writeLog } from '../records/log-writer.ts';
 import { freeze, type Frozen, onlyGrader, type Plan, PLAN_FORMAT } from '../records/plan.ts';
@@ -28,21 +28,22 @@ export interface Imported {
   rows: Iterable<RowsRecord>;
 }
 
-/** Reads every result. Gives, for each arm in the order met, the hashes of the files that hold it. */
+/** Reads every result. Gives, for each arm in the order met but with one that lacks the skill first, the hashes of the files that hold it. */
 async function collect(
   sources: (Source & { path: string })[],
   choice: Choice,
   collection: Collection,
 ): Promise<Map<string, Set<string>>> {
   const names = nameArms(sources.flatMap(({ path, arms = [] }) => arms.map((traits) => ({ path, traits }))));
-  const found = new Map<string, Set<string>>(), isWanted = mayBeChosen(choice);
-  for (const { path, arms = [], results } of sources) {
+  const found = new Map<string, Set<string>>(), bare = new Set<string>(), isWanted = mayBeChosen(choice);
+  for (const { path, files, arms = [], results } of sources) {
     const own = names.splice(0, arms.length), wanted = new Map(own.map((name) => [name, isWanted(name)]));
     let isEmpty = true;
     const take = (result: ImportedRow): void => {
       const arm = typeof result.arm === 'number' ? own[result.arm] : result.arm;
       if (!wanted.has(arm)) wanted.set(arm, isWanted(arm));
       if (wanted.get(arm)) collection.add(arm, result);
+      if (result.isBare) bare.add(arm);
       isEmpty = false;
     };
     // Awaiting each of a million rows would take longer than reading them.
@@ -54,10 +55,10 @@ async function collect(
     if (isEmpty) {
       throw badInput(`${path}: it holds no results; a table needs the columns case, arm, repeat and correct`);
     }
-    const hash = `sha256:${hashFile(path)}`;
+    const hash = `sha256:${files ? sha256(files.map((file) => hashFile(file)).join()) : hashFile(path)}`;
     for (const arm of wanted.keys()) found.set(arm, (found.get(arm) ?? new Set<string>()).add(hash));
   }
-  return found;
+  return new Map([...found].sort(([a], [b]) => Number(bare.has(b)) - Number(bare.has(a))));
 }
 
 export async function readImport(paths: string[], options: ImportOptions): Promise<Imported> {

@@ -4,13 +4,12 @@ import { badInput } from '../errors.ts';
 import { isFields } from '../input/entries.ts';
 import { validate } from '../input/validate.ts';
 import { addSpend, meter, type Spend } from '../records/spend.ts';
-import { quoted, suggest } from '../words.ts';
-import { asText, excerpt, parseLoosely } from './texts.ts';
+import { quoted, some, suggest } from '../words.ts';
+import { amount, asText, excerpt, parseLoosely } from './texts.ts';
 import type { ImportedRow, Importer, ReadOptions, Source } from './types.ts';
 import { openZip } from './zip.ts';
 
 const SampleId = z.union([z.string(), z.number()]).transform(String);
-const amount = z.number().min(0).nullish();
 
 const Header = z.object({
   status: z.string().default('started'),
@@ -24,6 +23,26 @@ const Header = z.object({
   results: z.object({ headline: z.object({ scorer: z.string().nullish() }).nullish() }).nullish(),
 });
 
+const Used = z.object({
+  input_tokens: amount,
+  output_tokens: amount,
+  input_tokens_cache_read: amount,
+  input_tokens_cache_write: amount,
+  reasoning_tokens: amount,
+  total_cost: amount,
+});
+const label = z.string().nullish().catch(undefined);
+const Event = z.object({
+  event: z.string(),
+  id: label,
+  parent_id: label,
+  span_id: label,
+  type: label,
+  role: label,
+  working_start: amount.catch(undefined),
+  output: z.object({ usage: Used.nullish() }).nullish().catch(undefined),
+});
+
 const Sample = z.object({
   id: SampleId,
   epoch: z.int().positive(),
@@ -35,21 +54,12 @@ const Sample = z.object({
     completion: z.string().optional(),
     choices: z.array(z.object({ message: z.object({ content: z.unknown() }) })).optional(),
   }).optional(),
-  scores: z.record(z.string(), z.object({ value: z.unknown() })).nullish(),
+  scores: z.record(z.string(), z.object({ value: z.unknown(), explanation: label })).nullish(),
   error: z.object({ message: z.string() }).nullish(),
-  events: z.array(z.object({ event: z.string() })).default([]),
+  events: z.array(Event).default([]),
   working_time: amount,
-  model_usage: z.record(
-    z.string(),
-    z.object({
-      input_tokens: amount,
-      output_tokens: amount,
-      input_tokens_cache_read: amount,
-      input_tokens_cache_write: amount,
-      reasoning_tokens: amount,
-      total_cost: amount,
-    }),
-  ).default({}),
+  invalidation: z.unknown().optional(),
+  model_usage: z.record(z.string(), Used).default({}),
 });
 type Sample = z.infer<typeof Sample>;
 
@@ -63,25 +73,44 @@ function scoreOf(value: unknown, place: string): number | undefined {
   throw badInput(`${place}: the score ${quoted(text)} is not one number; choose another scorer with --score`);
 }
 
+/** Each score by its name. One with named parts gives SCORER.PART for each. A judge that gave no grade gives no score. */
+const scoresOf = ({ scores }: Sample): Map<string, unknown> =>
+  new Map(
+    Object.entries(scores ?? {}).flatMap(([name, { value, explanation }]): [string, unknown][] =>
+      isFields(value)
+        ? Object.entries(value).map(([part, inner]) => [`${name}.${part}`, inner])
+        : [[name, explanation?.startsWith('Grade not found in model output') ? undefined : value]]
+    ),
+  );
+
 /** A message's content is a text, or a list of parts. */
 const contentOf = (content: unknown): string =>
   Array.isArray(content) ? content.map((part) => asText(part?.text)).filter(Boolean).join('\n') : asText(content);
 
-function spendOf({ model_usage, events, working_time }: Sample): Spend {
-  const total: Spend = {}, models = Object.values(model_usage);
+/** A sample's totals include its scorers' calls, which only the events tell apart. */
+function spendOf({ model_usage, events: all, working_time }: Sample): Spend {
+  const scoring = new Set<unknown>();
+  for (const { event, id, parent_id, type } of all) {
+    if (event === 'span_begin' && (/^scorers?$/.test(type ?? '') || scoring.has(parent_id))) scoring.add(id);
+  }
+  const events = all.filter(({ span_id, role }) => !scoring.has(span_id) && role !== 'grader');
+  const callsIn = (some: typeof all): typeof all => some.filter(({ event }) => event === 'model');
+  const wasJudged = callsIn(events).length < callsIn(all).length, total: Spend = {};
+  const models = wasJudged ? callsIn(events).flatMap(({ output }) => output?.usage ?? []) : Object.values(model_usage);
   for (const used of models) {
     addSpend(total, {
       // Inspect counts cached input apart from the rest.
       inputTokens: (used.input_tokens ?? 0) + (used.input_tokens_cache_read ?? 0) +
         (used.input_tokens_cache_write ?? 0),
-      outputTokens: used.output_tokens ?? undefined,
-      cachedTokens: used.input_tokens_cache_read ?? undefined,
-      reasoningTokens: used.reasoning_tokens ?? undefined,
+      outputTokens: used.output_tokens,
+      cachedTokens: used.input_tokens_cache_read,
+      reasoningTokens: used.reasoning_tokens,
       costUsd: models.every(({ total_cost }) => total_cost != null) ? used.total_cost! : undefined,
     });
   }
   const times = (kind: string): number | undefined => events.filter(({ event }) => event === kind).length || undefined;
-  const ms = working_time == null ? undefined : Math.round(working_time * 1000);
+  const scoredFrom = wasJudged ? all.find(({ id }) => scoring.has(id))?.working_start : undefined;
+  const ms = working_time && Math.round(Math.min(working_time, scoredFrom ?? Infinity) * 1000);
   return meter({ ...total, calls: times('model'), toolCalls: times('tool'), ms });
 }
 
@@ -99,8 +128,13 @@ function sourceOf(head: unknown, samples: Samples, path: string, options: ReadOp
     const seen = new Set<string>(), found = new Set<string>();
     let scorer = options.score ?? summary?.headline?.scorer ?? scorers?.[0]?.name;
     for await (const [place, value] of samples) {
-      const sample = validate(Sample, value, place), { id, epoch, input, output, scores, error } = sample;
-      for (const name in scores) found.add(name);
+      const sample = validate(Sample, value, place), { id, epoch, input, output } = sample, scores = scoresOf(sample);
+      const error = sample.invalidation ? { message: 'the sample was invalidated' } : sample.error;
+      for (const name of scores.keys()) found.add(name);
+      const parts = [...found].filter((name) => name.startsWith(`${scorer ?? name.split('.')[0]}.`));
+      if (parts.length && !found.has(scorer!)) {
+        throw badInput(`${place}: the score has several parts; with --score, choose from ${some(parts, 30)}`);
+      }
       // The header may put a package's name before the scorer's.
       if (!options.score && !found.has(scorer!) && found.size) scorer = [...found][0];
       seen.add(`${epoch} ${id}`);
@@ -110,7 +144,7 @@ function sourceOf(head: unknown, samples: Samples, path: string, options: ReadOp
         arm: 0,
         repeat: epoch,
         stratum: asText(sample.metadata?.stratum) || undefined,
-        score: scoreOf(scores?.[scorer!]?.value, place),
+        score: scoreOf(scores.get(scorer!), place),
         about: {
           vars: { input: excerpt(typeof input === 'string' ? input : contentOf(input.at(-1)?.content)) },
           key: { answer: excerpt(sample.target) || undefined },

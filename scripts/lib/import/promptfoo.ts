@@ -5,12 +5,11 @@ import { checkNesting } from '../input/entries.ts';
 import { validate } from '../input/validate.ts';
 import { canonical, sha256 } from '../records/canonical.ts';
 import { meter, type Spend } from '../records/spend.ts';
-import { clip, quoted } from '../words.ts';
-import { asText, excerpt, oneLine } from './texts.ts';
+import { clip, quoted, suggest } from '../words.ts';
+import { amount, asText, excerpt, oneLine } from './texts.ts';
 import type { ImportedFile, ImportedRow, Importer, ReadOptions, Source } from './types.ts';
 
 const ERRORED = 2;
-const amount = z.number().min(0).nullish().transform((value) => value ?? undefined);
 const Fields = z.record(z.string(), z.unknown());
 
 const Line = z.object({
@@ -30,6 +29,7 @@ const Line = z.object({
   failureReason: z.int().nullish(),
   error: z.string().nullish(),
   gradingResult: z.unknown().optional(),
+  namedScores: z.record(z.string(), z.number().nullable()).nullish(),
   cost: amount,
   latencyMs: amount,
   response: z.object({
@@ -88,14 +88,33 @@ function testsOf(lines: Line[]): Map<number, Test> {
   return tests;
 }
 
+/** Whether a judge failed to grade it, at any depth of its assertions. With `metric`, only that one's judge counts. */
+function hasGraderError(result: unknown, metric?: string): boolean {
+  const { metadata, assertion, componentResults } = Object(result), isAsked = !metric || assertion?.metric === metric;
+  return (isAsked && Boolean(metadata?.graderError)) ||
+    (Array.isArray(componentResults) &&
+      componentResults.some((part) => hasGraderError(part, isAsked ? undefined : metric)));
+}
+
+function scoreOf({ success, score, namedScores, gradingResult }: Line, asked: string): number | undefined {
+  const whole = new Map([['success', Number(success)], ['score', score]]),
+    metric = whole.has(asked) ? undefined : asked;
+  return hasGraderError(gradingResult, metric)
+    ? undefined
+    : (metric ? namedScores?.[metric] : whole.get(asked)) ?? undefined;
+}
+
 function read(listed: unknown[], path: string, { score = 'success' }: ReadOptions): Source {
-  if (score !== 'success' && score !== 'score') {
-    throw badInput(`${path}: --score cannot be ${quoted(score)} for promptfoo; choose success or score`);
-  }
   const lines = listed.map((line, at): Line => {
     const place = `${path}: result ${at + 1}`;
     return { ...validate(Line, line, place), place };
   }).sort((a, b) => a.testIdx - b.testIdx || a.promptIdx - b.promptIdx);
+  const choices = [
+    ...new Set(['success', 'score', ...lines.flatMap(({ namedScores }) => Object.keys(namedScores ?? {}))]),
+  ];
+  if (!choices.includes(score)) {
+    throw badInput(`${path}: --score cannot be ${quoted(score)} for promptfoo; ${suggest(score, choices)}`);
+  }
   const tests = testsOf(lines);
   const columns = [...new Map(lines.map((line) => [line.promptIdx, line]))].sort(([a], [b]) => a - b);
   const armAt = new Map(columns.map(([promptIdx], at) => [promptIdx, at]));
@@ -113,7 +132,7 @@ function read(listed: unknown[], path: string, { score = 'success' }: ReadOption
         ...tests.get(line.testIdx)!,
         place,
         arm: armAt.get(line.promptIdx)!,
-        score: score === 'score' ? line.score ?? undefined : Number(line.success),
+        score: scoreOf(line, score),
         more: {
           answer: asText(response?.output),
           error: hasErred ? error || 'promptfoo reported an error' : undefined,

@@ -1,7 +1,11 @@
 // Other tools' JSON, and its values as text.
+import * as z from 'zod';
 import { badInput, messageOf } from '../errors.ts';
+import { isFields } from '../input/entries.ts';
+import { readText } from '../input/text.ts';
 import { tryJson } from '../records/parse.ts';
 import { clip } from '../words.ts';
+import type { ImportedFile } from './types.ts';
 
 export const asText = (value: unknown): string =>
   typeof value === 'string' ? value : value == null ? '' : JSON.stringify(value);
@@ -20,3 +24,15 @@ export function parseLoosely(text: string, place: string): unknown {
     throw badInput(`${place}: not valid JSON (${clip(messageOf(error), 120)}); export it again`);
   }
 }
+
+const JSON_BYTES = 256 * 2 ** 20;
+
+export function readJsonObject(path: string): ImportedFile['json'] {
+  const text = readText(path, JSON_BYTES, 'use an .eval log, or export the scores as CSV');
+  if (text.trimStart().startsWith('[')) return undefined;
+  const value = parseLoosely(text, path);
+  return isFields(value) ? value : {};
+}
+
+/** How other tools spell an amount that they may not know. */
+export const amount = z.number().min(0).nullish().transform((value) => value ?? undefined);

@@ -13,6 +13,8 @@ export interface ImportedRow {
   score?: number;
   /** The tool planned this attempt and never made it. */
   missing?: true;
+  /** Set if its arm lacks the skill, which makes that arm the baseline. */
+  isBare?: boolean;
   stratum?: string;
   about?: Pick<Case, 'vars' | 'key'>;
   more?: Partial<Pick<Row, 'answer' | 'error' | 'model' | 'spend'>>;
@@ -25,11 +27,14 @@ export interface Source {
   arms?: [string, string][];
   /** Sentences for the report's limits. They are complete once the results have been read. */
   limits?: string[];
+  /** The files that were read, if it is a folder. */
+  files?: string[];
   results: Iterable<ImportedRow> | AsyncIterable<ImportedRow>;
 }
 
 export interface ImportedFile {
   path: string;
+  isFolder: boolean;
   /** In small letters, with its dot. */
   extension: string;
   /** The contents of a .json file, unless they are a list. */

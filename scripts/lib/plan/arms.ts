@@ -20,7 +20,7 @@ import type { Study } from './study-file.ts';
 import { pinTool } from './tools.ts';
 
 /** A loop goes on with its starting arm's conversation, so these are already decided. */
-const FIXED_IN_LOOP = ['prompt', 'system', 'files', 'sources', 'context', 'mcp', 'unsupported'] as const;
+const FIXED_IN_LOOP = ['prompt', 'system', 'files', 'skill', 'sources', 'context', 'mcp', 'unsupported'] as const;
 
 /** The paths that an arm's `files` set to null. */
 function removalsIn(files: FilesSpec | undefined, place: string): string[] | undefined {
@@ -144,6 +144,8 @@ export class ArmReader {
         ? undefined
         : { from, maxRounds, feedback: validatorOf(feedback!).pin(pinner, place('arms', at, 'feedback')) },
     };
+    const [skill, skillPlace] = this.setting(at, 'skill');
+    if (skill) Object.assign(arm, await (await import('./skill.ts')).withSkill(arm, skill, pinner, skillPlace));
     const [typed, promptPlace] = this.setting(at, 'prompt');
     return Object.assign(arm, readPrompt(prompt, typeof typed === 'object' ? typed.file : '', promptPlace, arm, read));
   }

@@ -5,9 +5,10 @@ import { factsOf, keyProblem } from '../graders/grader.ts';
 import type { Pinner } from '../host/pinner.ts';
 import { checkNesting, type Entry, hasOver, isFields, readEntries } from '../input/entries.ts';
 import type { Fields } from '../input/entry.ts';
-import { cellList, Id, listOf } from '../input/typed.ts';
+import { Amount, cellList, Id, listOf, Whole } from '../input/typed.ts';
 import { validate } from '../input/validate.ts';
 import { LIMITS } from '../limits.ts';
+import { Expectation } from '../records/expectations.ts';
 import { type Case, type Key, KEY_FIELDS, type Tree } from '../records/plan.ts';
 import { FilesSpec } from '../records/settings.ts';
 import { fieldName } from '../records/template.ts';
@@ -37,6 +38,16 @@ const GitFields = z.object({
   commit: text.optional(),
   checks: z.strictObject({ git: text, paths: listOf(text).refine((paths) => paths.length, 'name some') }).optional(),
   reference: z.strictObject({ git: text }).optional(),
+});
+/** A number is still the text that was typed, unless it is in a cell's JSON. */
+const times = z.union([z.int().min(0), Whole]).optional();
+const TypedExpectation = Expectation.extend({
+  weight: z.union([z.number().min(0), Amount]).optional(),
+  min: times,
+  max: times,
+});
+const Expected = z.object({
+  expectations: listOf(z.union([text.transform((text) => ({ text })), TypedExpectation])).optional(),
 });
 const RESERVED = new Set(Object.keys(CaseFields.shape));
 const LISTS = ['files', 'aliases', 'stale', 'evidence', 'scenarios'];
@@ -78,6 +89,13 @@ function takeGitFields({ fields, native, place }: Entry): z.infer<typeof GitFiel
   return validate(GitFields, taken, place);
 }
 
+/** Takes the expectations out of an entry, so that they are no variable. */
+function takeExpectations({ fields, native, place }: Entry): Expectation[] | undefined {
+  const expectations = native ? fields.expectations : cellList(fields.expectations);
+  delete fields.expectations;
+  return validate(Expected, { expectations }, place).expectations;
+}
+
 function readCase(entry: Entry, pinner: Pinner, hasRepo: boolean): Omit<Case, 'id'> & { id?: string } {
   const { fields, place } = entry, { commit, ...fromGit } = hasRepo ? takeGitFields(entry) : {};
   if (!entry.native) {
@@ -108,7 +126,7 @@ function readCase(entry: Entry, pinner: Pinner, hasRepo: boolean): Omit<Case, 'i
 
 /** A file's list of cases may be one field of an object: `cases`, or else its only list of objects. */
 function listIn(value: unknown): unknown {
-  if (!isFields(value)) return value;
+  if (!isFields(value)) return value ?? [];
   const lists = Object.values(value).filter((inner) => Array.isArray(inner) && isFields(inner[0]));
   return value.cases ?? (lists.length === 1 ? lists[0] : undefined);
 }
@@ -126,6 +144,7 @@ export function readCases(study: Study, pinner: Pinner, variables: string[] = []
     : study.inlineCases!;
   const cases: Case[] = [], places: string[] = [], taken = new Map<string, number>();
   const strata = new Map<string, string>();
+  const hasExpectations = graders.some(({ readsExpectations }) => readsExpectations);
   let numbered: boolean | undefined;
   const columns = spec.columns && renamer(spec.columns, (name) => RESERVED.has(name), isKeyField);
   for (const typed of entries) {
@@ -137,7 +156,9 @@ export function readCases(study: Study, pinner: Pinner, variables: string[] = []
       fields.answer = cutAnswer(fields.answer, spec.answerPattern, place);
     }
     if (cases.length === most) throw tooMany(place);
+    const expectations = hasExpectations ? takeExpectations(entry) : undefined;
     const read = readCase(entry, pinner, spec.repo !== undefined);
+    if (expectations) read.key.expectations = expectations;
     numbered ??= read.id === undefined;
     if (numbered !== (read.id === undefined)) {
       throw badInput(`${numbered ? places[0] : place}: this case has no id; give every case one`);
@@ -159,7 +180,7 @@ export function readCases(study: Study, pinner: Pinner, variables: string[] = []
     cases.push(kase);
     places.push(place);
   }
-  if (!cases.length) throw badInput(`${study.place('cases')}: there are no cases; add some under a header row`);
+  if (!cases.length) throw badInput(`${study.place('cases')}: there are no cases; add some`);
   columns?.refuseUnseen(study.place('columns'));
   return { cases, places };
 }

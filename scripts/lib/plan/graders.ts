@@ -1,5 +1,6 @@
 // A study's graders: one, or a list in which each has a name.
 import { badInput } from '../errors.ts';
+import { graderOf } from '../graders/grader.ts';
 import { isAmount } from '../records/decision.ts';
 import type { PlannedGrader } from '../records/plan.ts';
 import { quoted } from '../words.ts';
@@ -19,6 +20,14 @@ export function gradersOf(study: Study): PlannedGrader[] {
     const place = placeOfGrader(study, at);
     if (graders.findIndex((other) => other.name === name) < at) {
       throw badInput(`${place}: two graders are named ${quoted(name)}; give each its own \`name\``);
+    }
+    if (graderOf(graders[at].settings).isRelative) {
+      if (study.spec.stopEarly) throw badInput(`${place}: this grader needs a finished run; remove \`stopEarly\``);
+      if (graders[at].required && graders.length > 1) {
+        throw badInput(
+          `${place}: a preference cannot make a row wrong; set \`required: false\`, and name it in \`primary\` if it is to decide`,
+        );
+      }
     }
     // A study's only grader needs no name of its own, since it is measured as `correct`.
     if ((name === 'correct' || isAmount(name)) && graders.length > 1) {

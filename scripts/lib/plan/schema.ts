@@ -26,6 +26,10 @@ const ToolSpec = z.union([
 ]);
 export type ToolSpec = z.infer<typeof ToolSpec>;
 
+/** A skill's folder, as it is now or at a git revision, less some of its paths. */
+const SkillSpec = z.strictObject({ path, git: path.optional(), without: z.array(path).optional() });
+export type SkillSpec = z.infer<typeof SkillSpec>;
+
 /** What the study sets for every arm, and an arm may override. */
 const treatment = {
   prompt: Template.optional(),
@@ -33,6 +37,7 @@ const treatment = {
   system: z.union([z.literal(''), Template]).optional(),
   prices: settings.Prices.optional(),
   files: FilesSpec.optional(),
+  skill: z.union([path, SkillSpec]).optional(),
   sources: z.boolean().optional(),
   tools: z.record(z.string().regex(/^[A-Za-z][\w-]*$/), ToolSpec).optional(),
   context: z.array(settings.ContextSpec).optional(),

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { TrialAudit } from './audit.ts';
+import { Checked } from './expectations.ts';
 import { Note, trialId } from './rows.ts';
 import { Hash } from './settings.ts';
 import { Spend } from './spend.ts';
@@ -12,6 +13,8 @@ export const SCORED = ['correct', 'wrong', 'stale', 'uncited', 'refused', 'empty
 export const UNSCORED = ['error', 'ungradable', 'missing'] as const;
 export const OUTCOMES = [...SCORED, ...UNSCORED, 'unsupported', 'unneeded'] as const;
 export type Outcome = typeof OUTCOMES[number];
+
+export const PREFERENCES = ['won', 'tied', 'flipped', 'lost'] as const;
 
 const Counts = z.record(z.string(), z.int().min(0));
 
@@ -31,6 +34,10 @@ export const GraderResult = z.object({
   output: Hash.optional(),
   /** The tests that were set aside, because they only sometimes pass on the reference. */
   flaky: z.array(z.string()).optional(),
+  /** One for each of the case's expectations. */
+  statements: z.array(Checked).optional(),
+  /** How it fared beside the baseline's row. It is `flipped` if the two orders disagreed. */
+  sideBySide: z.object({ result: z.enum(PREFERENCES), isLonger: z.boolean().optional() }).optional(),
   /** The method that gave this result, if the plan pins another. */
   method: z.string().optional(),
 });
@@ -81,3 +88,8 @@ export function scoreOf({ outcome, score }: Pick<Grade, 'outcome' | 'score'>): n
   if (outcome === 'correct') return score ?? 1;
   return (SCORED as readonly string[]).includes(outcome) ? score ?? 0 : NaN;
 }
+
+/** What any of a row's graders said under this name. */
+export const partOf = <K extends keyof GraderResult>(grade: Grade, name: K): GraderResult[K] | undefined =>
+  grade[name] as GraderResult[K] ??
+    (grade.results && Object.values(grade.results).find((result) => result[name])?.[name]);

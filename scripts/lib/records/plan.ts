@@ -5,6 +5,7 @@ import { canonical, hashLong, stamp } from './canonical.ts';
 import { ChatMessage } from './chat.ts';
 import { only } from './command-words.ts';
 import { decision, decisionProblem } from './decision.ts';
+import { Expectation } from './expectations.ts';
 import { conform, ONCE, readStamped } from './parse.ts';
 import * as settings from './settings.ts';
 import { Hash, KindSettings } from './settings.ts';
@@ -44,9 +45,11 @@ const Key = z.object({
   scenarios: z.unknown().optional(),
   /** The hidden files: a tree, or some paths as they are in a commit. */
   checks: z.union([Hash, z.object({ git: Commit, paths: z.array(z.string()) })]).optional(),
+  expectations: z.array(Expectation).optional(),
 });
 export type Key = z.infer<typeof Key>;
-export const KEY_FIELDS = Object.keys(Key.shape);
+/** Without its grader, `expectations` is an ordinary variable. */
+export const KEY_FIELDS = Object.keys(Key.shape).filter((name) => name !== 'expectations');
 
 /** The hashes of a key's hidden files and of its solution, where those are the study's own files. */
 export const keyTrees = ({ checks, reference }: Key): { check?: string; reference?: string } => ({

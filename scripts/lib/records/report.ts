@@ -177,6 +177,18 @@ const LoopResult = z.object({
 });
 export type LoopResult = z.infer<typeof LoopResult>;
 
+/** An arm's rows beside the baseline's. `longerWon` is of those that were won or lost. */
+const SideBySide = z.object({ won: whole, tied: whole, flipped: whole, lost: whole, longerWon: whole });
+export type SideBySide = z.infer<typeof SideBySide>;
+
+/** One expectation, over all the cases that have it, of which it names the first. */
+const Statement = z.object({
+  text: z.string(),
+  case: z.string(),
+  arms: z.array(z.object({ met: whole, rows: whole })),
+});
+export type Statement = z.infer<typeof Statement>;
+
 const Report = z.object({
   format: z.literal(REPORT_FORMAT),
   method: z.string(),
@@ -195,6 +207,8 @@ const Report = z.object({
     grader: z.string(),
     margin: z.number().optional(),
     worthwhile: z.number().optional(),
+    /** Set if a row's score is only how it fared beside the baseline's, so that no row is right or wrong. */
+    isRelative: z.literal(true).optional(),
   }),
   stopped: z.enum(['decided', 'futile']).optional(),
   /** The number of cases after which the stopping rule ended the study. */
@@ -222,6 +236,7 @@ const Report = z.object({
     parsing: z.object({ answers: whole, parsed: whole, rate: z.number(), parsedButWrong: whole }).optional(),
     loop: LoopResult.optional(),
     audit: ArmAudit.optional(),
+    sideBySide: SideBySide.optional(),
   })),
   comparisons: z.array(OverallComparison),
   strata: z.array(
@@ -232,6 +247,7 @@ const Report = z.object({
     stratum: z.string(),
     arms: z.array(z.object({ name: z.string(), supported: z.boolean(), correct: whole, rows: whole })),
   })),
+  statements: z.array(Statement).optional(),
   nearMisses: z.object({ count: whole, rows: z.array(z.object({ ...trialId, answer: z.string(), key: z.string() })) }),
   usage: Usage,
   judging: Usage.optional(),

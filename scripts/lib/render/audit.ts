@@ -18,7 +18,7 @@ export function auditFacts({ name, audit }: Report['arms'][0]): Fact[] {
   const kinds = Object.keys(calls).sort().map((kind) => `${grouped(calls[kind])} ${kind}`).join(', ');
   return [
     ['Tool calls', `${name}: ${transcripts ? kinds || 'none' : 'not reported'}`],
-    ...used.map(({ tool, rows, calls }): Fact => [
+    ...used.filter(({ tool }) => !tool.startsWith('skill:')).map(({ tool, rows, calls }): Fact => [
       'Tool use',
       `${name}: ${tool} in ${grouped(rows)} of ${count(transcripts, 'row')}, ${count(calls, 'call')}`,
     ]),

@@ -1,11 +1,12 @@
 // The labelled one-line findings that follow the verdict in the text and Markdown views.
 import { feedsBaseline } from '../analyze/gate.ts';
-import type { OverallComparison, Report } from '../records/report.ts';
+import type { ArmResult, OverallComparison, Report } from '../records/report.ts';
 import { clip, count, percent, points } from '../words.ts';
 import { auditFacts } from './audit.ts';
 import { type Fact, findingFacts } from './finding.ts';
 import { nextStepFacts } from './next-step.ts';
 import * as say from './phrases.ts';
+import { statementFacts } from './statements.ts';
 
 /** The comparisons in the order that they are shown. One that no gate asks about comes last. */
 export const inOrder = (report: Report): OverallComparison[] =>
@@ -30,7 +31,7 @@ export function comparisonFacts(test: OverallComparison, report: Report): Fact[]
     ...leadFacts(test, report),
     ['Gained', say.movedCases(test, 'gained', 6)],
     ['Lost', say.movedCases(test, 'lost', 6)],
-    ['Pairs', say.pairsLine(test)],
+    !report.design.isRelative && ['Pairs', say.pairsLine(test)],
     changes.length && ['Each answer', changes.join(', ')],
     lenient && ['If near misses counted', `${say.difference(lenient)}, ${lenient.verdict}`],
   ];
@@ -63,6 +64,7 @@ export function runFacts(report: Report): Fact[] {
   const labels = [...new Set(byArm.map(([label]) => label))];
   return [
     ...labels.flatMap((label) => byArm.filter(([own]) => own === label)),
+    ...statementFacts(report),
     ...report.capabilities.map((capability): Fact => ['Capability', say.capabilityLine(capability)]),
     ...(example
       ? [
@@ -81,27 +83,24 @@ export function runFacts(report: Report): Fact[] {
 }
 
 /** A header and one row for each arm. */
-export const armTable = ({ arms }: Report): string[][] => [
-  ['Arm', 'Correct', 'Rate', '95% interval', 'Other outcomes'],
-  ...arms.map((
-    arm,
-  ) => [
-    arm.name,
-    `${arm.correct}/${arm.scored}`,
-    say.rateOf(arm),
-    say.range(arm.interval, percent),
-    say.otherOutcomes(arm),
-  ]),
-];
+export function armTable({ arms, design }: Report): string[][] {
+  const score = (arm: ArmResult): string[] => [say.rateOf(arm), say.range(arm.interval, percent)];
+  if (design.isRelative) return [['Arm', 'Preferred', '95% interval'], ...arms.map((arm) => [arm.name, ...score(arm)])];
+  return [
+    ['Arm', 'Correct', say.hasPartialScores(arms) ? 'Mean score' : 'Rate', '95% interval', 'Other outcomes'],
+    ...arms.map((arm) => [arm.name, `${arm.correct}/${arm.scored}`, ...score(arm), say.otherOutcomes(arm)]),
+  ];
+}
 
 /** A header and one row for each stratum, or nothing if there is only one. */
 export function strataTable({ strata, arms }: Report): string[][] {
   if (strata.length < 2) return [];
+  const isPartial = say.hasPartialScores(arms);
   return [
     ['Stratum', ...arms.map(({ name }) => name), 'Difference'],
     ...strata.map((stratum) => [
       stratum.name,
-      ...stratum.arms.map(({ correct, scored }) => scored ? `${correct}/${scored}` : '-'),
+      ...stratum.arms.map((arm) => !arm.scored ? '-' : isPartial ? say.rateOf(arm) : `${arm.correct}/${arm.scored}`),
       stratum.comparisons.map(say.shortDifference).join('; '),
     ]),
   ];

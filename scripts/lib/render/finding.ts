@@ -3,6 +3,7 @@ import { type Amount, AMOUNTS, isAmount } from '../records/decision.ts';
 import type { AmountMeasure, Finding, GraderMeasure, OverallComparison, Report } from '../records/report.ts';
 import { count, grouped, percent, points } from '../words.ts';
 import { dollars, pValue, range } from './phrases.ts';
+import { sideBySideFacts } from './statements.ts';
 
 export type Fact = [label: string, text: string];
 
@@ -122,9 +123,20 @@ function retriedFacts({ arm, baseline }: OverallComparison, { arms, facts }: Rep
   ]];
 }
 
+/** A skill that seldom fires cannot have done much, whatever it says. */
+const skillFacts = ({ arm, baseline }: OverallComparison, { arms }: Report): Fact[] =>
+  arms.filter(({ name }) => name === arm || name === baseline).flatMap(({ name, audit }) =>
+    (audit?.used ?? []).filter(({ tool }) => tool.startsWith('skill:')).map(({ tool, rows }): Fact => [
+      'Skill fired',
+      `${name} used ${tool.slice('skill:'.length)} in ${grouped(rows)} of ${count(audit!.transcripts, 'row')}`,
+    ])
+  );
+
 /** What belongs beside the verdict. */
 export const findingFacts = (test: OverallComparison, report: Report): Fact[] => [
   ...retriedFacts(test, report),
+  ...sideBySideFacts(test.arm, report),
+  ...skillFacts(test, report),
   ...scopeFacts(test),
   ...measureFacts(test),
 ];

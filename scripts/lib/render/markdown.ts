@@ -5,6 +5,7 @@ import { caveatsOf } from './caveats.ts';
 import { armTable, comparisonFacts, inOrder, runFacts, strataTable } from './facts.ts';
 import { type Fact, verdictSentence } from './finding.ts';
 import { designLine, labels } from './phrases.ts';
+import { statementTable } from './statements.ts';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const CHARACTERS = 60_000;
@@ -38,6 +39,7 @@ export function renderMarkdown(report: Report): string {
       test,
       at,
     ) => [isSingle ? [] : [`### ${verdicts[at]}`], list(comparisonFacts(test, report))]),
+    table(statementTable(report)),
     ['### Limits'],
     caveatsOf(report).map((limit) => `- ${plain(limit)}`),
     ['### Details'],

@@ -1,5 +1,5 @@
 // The wording that every view shares.
-import { OUTCOMES } from '../records/grades.ts';
+import { OUTCOMES, UNSCORED } from '../records/grades.ts';
 import type { ArmResult, Change, Comparison, LoopResult, Report, Usage } from '../records/report.ts';
 import { count, grouped, percent, points } from '../words.ts';
 
@@ -106,3 +106,9 @@ export const capabilityLine = ({ stratum, arms }: Report['capabilities'][0]): st
 
 export const shortDifference = ({ difference, interval }: Comparison): string =>
   difference === null ? '-' : `${points(difference)} (${range(interval, points)})`;
+
+/** Rows that lack a score also move a rate away from the share that is correct, so only a whole arm can show it. */
+export const hasPartialScores = (arms: ArmResult[]): boolean =>
+  arms.some(({ rate, correct, scored, outcomes }) =>
+    UNSCORED.every((outcome) => !outcomes[outcome]) && Math.abs(rate! - correct / scored) > 1e-9
+  );

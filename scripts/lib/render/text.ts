@@ -4,6 +4,7 @@ import { caveatsOf } from './caveats.ts';
 import { armTable, comparisonFacts, inOrder, runFacts, strataTable } from './facts.ts';
 import { verdictSentence } from './finding.ts';
 import { designLine, labels } from './phrases.ts';
+import { statementTable } from './statements.ts';
 
 function columns(rows: string[][]): string[] {
   const widths = rows[0]?.map((_, at) => Math.max(...rows.map((row) => row[at].length)));
@@ -19,6 +20,7 @@ export function renderText(report: Report): string {
     ]),
     [[report.name, report.question].filter(Boolean).join(': '), [designLine(report), ...labels(report)].join('; ')],
     columns(armTable(report)),
+    columns(statementTable(report)),
     columns(strataTable(report)),
     columns(runFacts(report)),
     ['Limits', ...caveatsOf(report).map((limit) => `  - ${limit}`)],

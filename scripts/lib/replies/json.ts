@@ -13,7 +13,7 @@ const Cited = z.object({
 });
 
 /** The JSON in a reply, whether bare, fenced or with words around it. Of several, the last comes first. */
-function jsonIn(text: string): unknown[] {
+export function jsonIn(text: string): unknown[] {
   const blocks = [text, ...text.split('```').reverse().slice(0, 99)];
   return blocks.map((block) => tryJson(answerAsText(block.slice(block.indexOf('{'), block.lastIndexOf('}') + 1))));
 }

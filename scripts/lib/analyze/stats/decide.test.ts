@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { seeded } from '../../random.ts';
 import { compareAmounts } from './amounts.ts';
 import { decide, findingsOn } from './decide.ts';
 import { permutationP } from './permutation.ts';
@@ -108,4 +109,19 @@ test('the power on these cases and on amounts is close to simulation', () => {
   }
   const { verdicts } = simulate({ cases: 40, repeats: 1, isAmount: true, arms: [costs(-0.3, [0.3, 0.3])] }, 600, 3);
   near(amountPower(-0.3, { cases: 0.55 }, false, 1)(40, 1), verdicts, 0.1);
+});
+
+test('a baseline that always scores a half, as beside a preference, keeps the 5%', () => {
+  const random = seeded(7);
+  for (const [cases, repeats, ties] of [[3, 5, 0], [6, 3, 0], [16, 3, 0.5], [40, 2, 0]]) {
+    for (const onThese of [true, false]) {
+      let verdicts = 0;
+      for (let study = 0; study < 300; study++) {
+        const baseline = new Float64Array(cases * repeats).fill(0.5);
+        const arm = baseline.map(() => random() < ties ? 0.5 : Math.round(random()));
+        verdicts += findingsOn([{ baseline, arm, repeats }], { onThese })[0].verdict !== 'inconclusive';
+      }
+      assert.ok(verdicts <= 15, `${verdicts} of 300 at ${cases} cases`);
+    }
+  }
 });

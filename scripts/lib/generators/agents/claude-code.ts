@@ -73,6 +73,8 @@ export const claudeCode: Driver = {
     return own.length ? own : ['AGENTS.md'];
   },
   skills: /^\.claude\//,
+  skillsFolder: '.claude/skills',
+  briefly: ['claude', '--max-turns=4'],
   sessions: /^\.claude\/projects\/.*\.jsonl$/,
 
   start({ command, model, system, mcp, origin, token, resume, keyVariable, sandbox }) {

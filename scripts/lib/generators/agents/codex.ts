@@ -86,6 +86,7 @@ export const codex: Driver = {
   maxOutputBytes: EVENT_BYTES,
   instructions: (files) => [files['AGENTS.override.md'] ? 'AGENTS.override.md' : 'AGENTS.md'],
   skills: /^\.(agents|codex)\//,
+  skillsFolder: '.agents/skills',
   sessions: /^\.codex\/sessions\/.*\.jsonl$/,
 
   start(turn) {

@@ -67,6 +67,7 @@ export const opencode: Driver = {
   maxOutputBytes: EVENT_BYTES,
   instructions: (files) => [files['AGENTS.md'] ? 'AGENTS.md' : 'CLAUDE.md'],
   skills: /^\.(opencode|agents|claude)\//,
+  skillsFolder: '.agents/skills',
   mcpMarker: (server) => `"name":"${server}_`,
   armProblem: (_, model) => model ? undefined : 'needs a `model`; add one',
 

@@ -2,6 +2,7 @@
 import { badInput } from '../../errors.ts';
 import type { Host } from '../../host/host.ts';
 import { explain } from '../../host/process.ts';
+import { frontField, splitFrontMatter } from '../../input/front-matter.ts';
 import { only } from '../../records/command-words.ts';
 import { type Arm, armFiles, filesFor, type Task, type Tree } from '../../records/plan.ts';
 import { skillsIn } from '../../sandbox/names.ts';
@@ -9,7 +10,6 @@ import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { quoted } from '../../words.ts';
 import type { Driver } from './types.ts';
 
-const FRONT_MATTER = /^\uFEFF?---\r?\n[^]*?\n---/;
 const INSTRUCTIONS = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md', 'AGENTS.override.md'];
 
 /** A part of the arm. Once it has loaded, a call to the model holds one of these texts. */
@@ -20,7 +20,7 @@ export interface TreatmentMarker {
 
 /** A file's lines that hold words. Front matter, comments and imports are not passed on as written. */
 function linesOf(text: string): string[] {
-  const lines = text.replace(FRONT_MATTER, '').replace(/<!--[^]*?-->/g, '\n').split('\n').map((line) => line.trim());
+  const lines = splitFrontMatter(text).body.replace(/<!--[^]*?-->/g, '\n').split('\n').map((line) => line.trim());
   return lines.filter((line) => /[\p{L}\p{N}]/u.test(line) && !line.startsWith('@'));
 }
 
@@ -39,19 +39,14 @@ function instructionMarkers(path: string, text: string, others: string[]): Treat
   ];
 }
 
-/** A field of a skill's front matter, on one line. */
-const fieldOf = (name: string, text: string): string =>
-  new RegExp(`^${name}:[ \\t]*[>|]?-?((?:.|\\r?\\n[ \\t])*)`, 'm').exec(FRONT_MATTER.exec(text)?.[0] ?? '')?.[1]
-    .replace(/\s+/g, ' ').trim().replace(/^["']|["']$/g, '') ?? '';
-
 /** Agents list a skill by its name or its path. One that the prompt invokes is sent whole. */
 function skillMarkers(folder: string, text: string, others: string[]): TreatmentMarker[] {
-  const what = `the skill ${quoted(folder)}`, name = fieldOf('name', text) || folder;
+  const what = `the skill ${quoted(folder)}`, name = frontField('name', text) || folder;
   const listed = [`\n- ${folder}`, `\n- ${name}`, `/${folder}/SKILL.md`, lastLine(text)].filter(Boolean);
   // Its body arrives only if the agent chooses to read it. Where the body is the same, the description is all that differs.
   const ownWords = others.filter((other) => linesOf(other).join() === linesOf(text).join()).flatMap((other) => {
     const [words, theirs] = [text, other].map((one) =>
-      fieldOf('description', one).match(/[\p{L}\p{N}]+/gu) ?? [] as string[]
+      frontField('description', one).match(/[\p{L}\p{N}]+/gu) ?? [] as string[]
     );
     return words.find((word) => !theirs.includes(word)) ?? [];
   });
@@ -61,7 +56,7 @@ function skillMarkers(folder: string, text: string, others: string[]): Treatment
 /** Refuses an arm's files if its agent would ignore the instructions, a skill or the servers among them. */
 export function refuseUnread(arm: Arm, { instructions, skills: folders, program }: Driver, own: Tree): void {
   if (!instructions) return;
-  const skills = skillsIn(own), found = skills.filter(({ path }) => folders!.test(path));
+  const skills = skillsIn(own), found = skills.filter(({ path }) => folders!.test(path) || arm.system?.includes(path));
   const [unread] = [
     ...instructions(own).some((path) => own[path]) ? [] : INSTRUCTIONS.filter((path) => own[path]),
     ...skills.filter(({ name }) => !found.some((skill) => skill.name === name)).map(({ path }) => path),

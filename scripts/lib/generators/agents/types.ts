@@ -55,6 +55,10 @@ export interface Driver {
   /** The files in a workspace that it reads as instructions, and the folders in which it finds skills. */
   instructions?(files: Tree): string[];
   skills?: RegExp;
+  /** The one of those in which a study's `skill` is put. */
+  skillsFolder?: string;
+  /** The command that stops it after a few turns, if it has one. */
+  briefly?: string[];
   /** The files in its home that hold a conversation. */
   sessions?: RegExp;
   /** What a call to the model holds once an MCP server's tools are on offer, if its own output does not tell. */
