@@ -6,6 +6,7 @@ import { badInput } from './lib/errors.ts';
 import { PRESETS } from './lib/generators/agents/kinds.ts';
 import { ANTHROPIC } from './lib/generators/agents/vendors.ts';
 import { studyJsonSchema } from './lib/plan/json-schema.ts';
+import { STUDY_FILES } from './lib/plan/study-file.ts';
 import { type SkillOptions, writeSkillStudy } from './lib/skill/write-study.ts';
 import { count } from './lib/words.ts';
 
@@ -23,7 +24,7 @@ function modelsOf(flags: { agent?: string; model?: string }): Pick<SkillOptions,
 }
 
 function refuseTaken(dir: string, names: string[]): void {
-  const taken = [...names, SCHEMA, 'study.yaml', 'study.json', 'study.yml'].find((name) => existsSync(join(dir, name)));
+  const taken = [...names, SCHEMA, ...STUDY_FILES].find((name) => existsSync(join(dir, name)));
   if (taken) throw badInput(`${join(dir, taken)} already exists; name a new folder`);
 }
 

@@ -1,14 +1,16 @@
 import { confirmReport, tallyGrades } from './lib/analyze/analyze.ts';
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { exitFor, exploratory, gate } from './lib/cli/flags.ts';
+import { badInput } from './lib/errors.ts';
 import { RunFolder } from './lib/records/folder.ts';
-import { checkedReport, FORMATS, render } from './lib/render/render.ts';
+import { checkedReport, FORMATS, render, renderOneCase } from './lib/render/render.ts';
 
 export const command: Command = defineCommand({
   name: 'render',
   args: 'RUN',
   flags: {
     format: { short: 'f', value: 'FORMAT', choices: FORMATS, help: 'What to print (default: text)' },
+    case: { value: 'ID', help: 'Show this case: what was sent, the answers and their grades' },
     gate,
     exploratory,
   },
@@ -20,7 +22,11 @@ export const command: Command = defineCommand({
     if ((flags.gate || flags.format === 'junit') && folder.has('grades.jsonl')) {
       confirmReport(folder, await tallyGrades(await folder.readGrades(folder.readPlan())));
     }
-    await terminal.print(await render(flags.format ?? 'text', report, folder, flags.gate));
+    const { format = 'text', case: id } = flags;
+    if (id !== undefined && format !== 'text') throw badInput('--case prints text; leave out --format');
+    await terminal.print(
+      await (id === undefined ? render(format, report, folder, flags.gate) : renderOneCase(report, folder, id)),
+    );
     if (flags.gate) return exitFor(report, flags.gate, terminal);
   },
 });

@@ -112,7 +112,7 @@ test(
       'says 0,3',
       'tidy 0,3',
     ]);
-    assert.match(stdout, /with used moor in 3 of 3 rows[^]*says +0\/3 +3\/3[^]*1 always met/);
+    assert.match(stdout, /with-skill used moor in 3 of 3 rows[^]*says +0\/3 +3\/3[^]*1 always met/);
     assert.equal((await cli(dir, 'verify run')).code, 0);
 
     write({ 'plugin/skills/moor/SKILL.md': SKILL['SKILL.md'].replace('bowline', 'bow') }, root);

@@ -37,3 +37,8 @@ export const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|
 
 /** A text as one word of a shell command. */
 export const shellWord = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
+export function duration(seconds: number): string {
+  if (seconds < 90) return `${Math.ceil(seconds)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}

@@ -7,6 +7,7 @@ export const SUMMARIES = {
   run: 'Ask the generator for every row that is lacking, into rows.jsonl',
   grade: 'Grade the rows into grades.jsonl',
   analyze: 'Compare the arms into report.json',
+  view: 'Watch a run in the browser, or list the runs',
   verify: "Check a run folder's hashes, and recompute its grades and report",
   render: 'Show a report as text, Markdown, HTML, JUnit or CSV',
   check: "Try a study's evidence, references and commands before spending anything",

@@ -2,18 +2,13 @@
 import process from 'node:process';
 import { EXIT } from '../errors.ts';
 import type { RunOptions } from '../run/run.ts';
-import { grouped } from '../words.ts';
+import { duration, grouped } from '../words.ts';
 import type { Terminal } from './command.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const REDRAW_MS = 100;
 /** npm passes a terminal's Ctrl-C on, so one press can arrive twice. */
 const ECHO_MS = 300;
-
-function duration(seconds: number): string {
-  if (seconds < 90) return `${Math.ceil(seconds)} s`;
-  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
-}
 
 function progressLine({ io: { stderr } }: Terminal): RunOptions['progress'] {
   if (!stderr.isTTY) return undefined;

@@ -7,8 +7,10 @@ import { sha256 } from '../records/canonical.ts';
 import { RunFolder } from '../records/folder.ts';
 import type { Plan } from '../records/plan.ts';
 
+type Named = Pick<Plan, 'name' | 'study'>;
+
 /** This machine's list of a study's run folders. */
-const listOf = (plan: Plan, studyDir: string): string =>
+const listOf = (plan: Named, studyDir: string): string =>
   join(cacheDir(), 'runs', sha256(join(realpathSync(studyDir), plan.study ?? '')).slice(0, 24));
 
 const readList = (path: string): string[] =>
@@ -27,11 +29,11 @@ export function rememberRun(folder: RunFolder, plan: Plan): void {
 }
 
 /** Whether a folder has the name that a run of this study gets by default. */
-export const hasUsualName = ({ name }: Plan, dir: string): boolean =>
+export const hasUsualName = ({ name }: Named, dir: string): boolean =>
   /^(.*)-[\da-f]{12}(-\d+)?$/.exec(relative(dirname(dir), dir))?.[1] === name;
 
 /** The runs that have rows, the latest first. `everywhere` adds those that this machine remembers. */
-export function earlierRuns(plan: Plan, studyDir: string, everywhere: boolean): RunFolder[] {
+export function earlierRuns(plan: Named, studyDir: string, everywhere: boolean): RunFolder[] {
   const nearby = ['runs', join(studyDir, 'runs')].filter((parent) => statOf(parent)?.isDirectory())
     .flatMap((parent) => readdirSync(parent).map((name) => join(parent, name))).filter((dir) =>
       hasUsualName(plan, dir)

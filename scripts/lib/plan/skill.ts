@@ -13,8 +13,9 @@ import { LIMITS } from '../limits.ts';
 import type { Arm } from '../records/plan.ts';
 import { quoted } from '../words.ts';
 import type { SkillSpec } from './schema.ts';
+import { STUDY_FILES } from './study-file.ts';
 
-const OUR_FILES = ['study.yaml', 'study.yml', 'study.json', 'plan.json'];
+const OUR_FILES = [...STUDY_FILES, 'plan.json'];
 
 async function atRevision(dir: string, revision: string, place: string): Promise<string> {
   const scratch = scratchDir(), env = { GIT_INDEX_FILE: join(scratch, 'index') }, files = join(scratch, 'files');

@@ -18,13 +18,13 @@ export interface Study {
   place(...path: Path): string;
 }
 
-const NAMES = ['study.yaml', 'study.yml', 'study.json'];
+export const STUDY_FILES = ['study.yaml', 'study.yml', 'study.json'];
 
 function locate(target: string): string {
   const stat = statSync(target, { throwIfNoEntry: false });
   if (!stat) throw badInput(`${target}: no such study; give its folder or file, or start one with \`armslength init\``);
   if (!stat.isDirectory()) return target;
-  const found = NAMES.map((name) => join(target, name)).filter(existsSync);
+  const found = STUDY_FILES.map((name) => join(target, name)).filter(existsSync);
   if (found.length === 1) return found[0];
   if (found.length) throw badInput(`${found.join(' and ')} both exist; name the one you mean`);
   throw badInput(`${target} has no study.yaml or study.json; start one with \`armslength init\``);
@@ -32,7 +32,7 @@ function locate(target: string): string {
 
 /** Under these keys 004 is a name and 1.10 an argument, not numbers. */
 const TEXT_KEYS = new Set(
-  'name question cases prompt system rubric pattern match id model command args build git path files unsupported from uses repo setup env baseline primary text tool columns answerPattern headers'
+  'name question cases prompt system rubric pattern match id model command args build git path files skill without unsupported from uses repo setup env baseline primary text tool columns answerPattern headers'
     .split(' '),
 );
 const isText = (keys: string[]): boolean => !keys.includes('params') && keys.some((key) => TEXT_KEYS.has(key));

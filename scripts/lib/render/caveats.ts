@@ -122,7 +122,7 @@ function scope(report: Report, { conflicts, budget, flakyTests, endedProcesses }
     `${count(cutOff, 'answer')} hit a token or time limit and scored 0; a higher limit could change the result.`,
     conflicts && `${count(conflicts, 'answer')} held conflicting matches; the plan's \`pick\` decided each.`,
     flakyTests &&
-    `These tests only sometimes pass on a reference, and were set aside: ${some(flakyTests.map(quoted))}.`,
+    `These tests only sometimes pass on a reference, and were set aside: ${some(flakyTests.map(quoted), 100)}.`,
     endedProcesses &&
     `In ${count(endedProcesses, 'wrong answer')} the agent left a process running, such as a server. ` +
       'Only files are graded, so a check has to start what it needs.',

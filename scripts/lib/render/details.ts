@@ -1,7 +1,9 @@
 // What the views show of single cases and rows.
+import type { Checked } from '../records/expectations.ts';
 import type { Grade, Outcome } from '../records/grades.ts';
 import type { Case, Plan } from '../records/plan.ts';
 import type { Row } from '../records/rows.ts';
+import type { Piece } from './differences.ts';
 
 export interface GradedTrial {
   /** Its number in the TrialIndex. */
@@ -16,6 +18,14 @@ export interface GradedTrial {
 export interface Passage {
   label: string;
   text: string;
+  /** Set on a file whose lines a tool may cite. */
+  isCited?: true;
+}
+
+/** The messages that some arms were sent, marked where they differ from the other side's. */
+export interface Sent {
+  arms: string;
+  messages: { role: string; pieces: Piece[] }[];
 }
 
 /** The parts of a row that may be long, and so may be clipped. */
@@ -23,22 +33,24 @@ export interface RowTexts {
   answer?: string;
   evidence?: string;
   extracted?: string;
-  detail?: string;
-  /** What the checks printed. */
-  output?: string;
+  /** What each grader said, with what its program printed. A study's only grader has no name. */
+  results?: { name?: string; verdict: string; detail?: string; output?: string }[];
+  statements?: (Checked & { text: string })[];
+  stopped?: string;
   findings?: Passage[];
   rounds?: { answer: string; ok: boolean; shown: boolean; diagnostics: Passage[] }[];
   context?: Passage[];
   transcript?: Passage[];
-  changes?: Passage[];
+  diff?: string;
 }
 
 export interface RowDetail extends RowTexts {
   outcome: Outcome;
   score?: number;
+  /** The outcome in words. */
+  verdict: string;
   near: boolean;
-  tokens?: number;
-  ms?: number;
+  used: string;
   clipped: boolean;
 }
 
@@ -51,6 +63,7 @@ export interface CaseDetail {
   lost: boolean;
   unscored: boolean;
   about: Passage[];
+  sent: Sent[];
   /** By repeat, then by arm. */
   rows: RowDetail[];
 }
@@ -58,6 +71,8 @@ export interface CaseDetail {
 export interface Details {
   plan: Plan;
   rowsHash: string;
+  /** For each arm, how it differs from the baseline. */
+  differences: Passage[][];
   /** The cases that moved come first. */
   cases: CaseDetail[];
   /** How many rows and cases had a text clipped. */

@@ -3,7 +3,7 @@ import { feedsBaseline } from '../analyze/gate.ts';
 import type { ArmResult, OverallComparison, Report } from '../records/report.ts';
 import { clip, count, percent, points } from '../words.ts';
 import { auditFacts } from './audit.ts';
-import { type Fact, findingFacts } from './finding.ts';
+import { cautionFacts, type Fact, figureFacts } from './finding.ts';
 import { nextStepFacts } from './next-step.ts';
 import * as say from './phrases.ts';
 import { statementFacts } from './statements.ts';
@@ -15,10 +15,10 @@ export const inOrder = (report: Report): OverallComparison[] =>
 /** What follows the sentence that leads. */
 export const leadFacts = (test: OverallComparison, report: Report): Fact[] => [
   ...nextStepFacts(test, report),
-  ...findingFacts(test, report),
+  ...cautionFacts(test, report),
 ];
 
-export function comparisonFacts(test: OverallComparison, report: Report): Fact[] {
+export function statisticFacts(test: OverallComparison): Fact[] {
   const changes = test.measures
     ? []
     : [say.changeOf(test.tokens, 'tokens'), say.changeOf(test.seconds, 's')].filter(Boolean);
@@ -28,26 +28,25 @@ export function comparisonFacts(test: OverallComparison, report: Report): Fact[]
       test.decision.measure === 'correct' ? 'Difference' : 'Correctness (secondary)',
       test.onTheseCases && test.difference !== null ? `${points(test.difference)} points` : say.difference(test),
     ],
-    ...leadFacts(test, report),
-    ['Gained', say.movedCases(test, 'gained', 6)],
-    ['Lost', say.movedCases(test, 'lost', 6)],
-    !report.design.isRelative && ['Pairs', say.pairsLine(test)],
+    ...figureFacts(test),
     changes.length && ['Each answer', changes.join(', ')],
     lenient && ['If near misses counted', `${say.difference(lenient)}, ${lenient.verdict}`],
   ];
   return facts.filter(Array.isArray) as Fact[];
 }
 
+export const comparisonFacts = (test: OverallComparison, report: Report): Fact[] => [
+  ...leadFacts(test, report),
+  ...statisticFacts(test),
+  ['Gained', say.movedCases(test, 'gained', 6)],
+  ['Lost', say.movedCases(test, 'lost', 6)],
+  ...report.design.isRelative ? [] : [['Pairs', say.pairsLine(test)] as Fact],
+];
+
 function armFacts({ name, tools, diagnostics, parsing, loop }: Report['arms'][0]): (Fact | undefined)[] {
   const credited = loop?.credit.filter(({ fixed }) => fixed) ?? [];
   return [
-    ...Object.entries(tools).map(([tool, { version, commit, sha256 }]): Fact => [
-      'Tool',
-      `${name}: ${
-        [tool, version, commit ? `commit ${commit.slice(0, 12)}` : `sha256 ${sha256.slice(0, 12)}`].filter(Boolean)
-          .join(', ')
-      }`,
-    ]),
+    ...Object.entries(tools).map(([tool, pinned]): Fact => ['Tool', `${name}: ${tool}, ${say.toolLine(pinned)}`]),
     diagnostics &&
     ['Diagnostics', `${name}: ${Object.entries(diagnostics).map(([kind, found]) => `${found} ${kind}`).join(', ')}`],
     parsing && ['Parsing', `${name}: ${percent(parsing.rate)} parsed, ${parsing.parsedButWrong} parsed but wrong`],

@@ -25,6 +25,9 @@ export const times = (ratio: number): string => `${grouped(Number(ratio.toPrecis
 export const theseCases = ({ cases }: OverallComparison): string =>
   cases === 1 ? 'this case' : `these ${grouped(cases)} cases`;
 
+export const isWithinMargin = ({ decision, worstCase, nonInferior }: OverallComparison): boolean =>
+  decision.measure === 'correct' && Boolean(worstCase?.withinMargin ?? nonInferior);
+
 /** Names are passed through `name`, so that a view can set them apart. */
 export function verdictSentence(
   test: OverallComparison,
@@ -34,7 +37,7 @@ export function verdictSentence(
   const { measure, scope, verdict } = test.decision, [arm, baseline] = [name(test.arm), name(test.baseline)];
   const where = scope === 'these' ? `On ${theseCases(test)}, ` : '',
     on = measure === 'correct' ? '' : ` in ${nounOf(measure)}`;
-  const isWithin = measure === 'correct' && (test.worstCase?.withinMargin ?? test.nonInferior);
+  const isWithin = isWithinMargin(test);
   const margin = `${hundredths(design.margin!)} points`;
   if (verdict === 'same') {
     const size = `${hundredths(design.worthwhile!)}${isAmount(measure) ? '%' : ' points'}`;
@@ -132,11 +135,12 @@ const skillFacts = ({ arm, baseline }: OverallComparison, { arms }: Report): Fac
     ])
   );
 
-/** What belongs beside the verdict. */
-export const findingFacts = (test: OverallComparison, report: Report): Fact[] => [
+/** What a reader must know beside the verdict. */
+export const cautionFacts = (test: OverallComparison, report: Report): Fact[] => [
   ...retriedFacts(test, report),
   ...sideBySideFacts(test.arm, report),
   ...skillFacts(test, report),
-  ...scopeFacts(test),
-  ...measureFacts(test),
 ];
+
+/** The figures behind it. */
+export const figureFacts = (test: OverallComparison): Fact[] => [...scopeFacts(test), ...measureFacts(test)];

@@ -33,12 +33,12 @@ export function renderMarkdown(report: Report): string {
   const blocks = [
     [`## ${plain(name)}${isSingle ? `: ${verdicts[0]}` : ''}`],
     warnings.length ? [`> **${plain(warnings.join('; '))}**`] : [],
-    [plain([question, `${designLine(report)}.`].filter(Boolean).join(' '))],
-    table(armTable(report)),
     ...comparisons.flatMap((
       test,
       at,
     ) => [isSingle ? [] : [`### ${verdicts[at]}`], list(comparisonFacts(test, report))]),
+    [plain([question, `${designLine(report)}.`].filter(Boolean).join(' '))],
+    table(armTable(report)),
     table(statementTable(report)),
     ['### Limits'],
     caveatsOf(report).map((limit) => `- ${plain(limit)}`),

@@ -1,4 +1,5 @@
-// What an inconclusive comparison does rule out, why it could not decide, and the cheapest design that would.
+// How large an effect may be, and what to do next. If a comparison is inconclusive, that is the cheapest design that would decide.
+import { leakFinding } from '../analyze/audit.ts';
 import { feedsBaseline, findingOn, unscoredRows } from '../analyze/gate.ts';
 import { FEWEST_FOR_AMOUNTS, fewestCases } from '../analyze/stats/fewest.ts';
 import { withEffect } from '../analyze/stats/population.ts';
@@ -13,7 +14,7 @@ import {
 import { isAmount } from '../records/decision.ts';
 import type { AmountMeasure, GraderMeasure, OverallComparison, Report } from '../records/report.ts';
 import { count, grouped, percent } from '../words.ts';
-import { type Fact, nounOf, theseCases, times } from './finding.ts';
+import { type Fact, isWithinMargin, nounOf, theseCases, times } from './finding.ts';
 import { dollars } from './phrases.ts';
 
 const POWER = 0.8;
@@ -65,7 +66,7 @@ function cause(subject: Subject): string {
     return `The cases are too ${lack}: the arms score ${score!.means.map((mean) => percent(mean!)).join(' and ')}.`;
   }
   if (decision.scope === 'these') return 'Noise: the repeats of a case vary too much for so few of them.';
-  const fewest = amount ? FEWEST_FOR_AMOUNTS : fewestCases(report.comparisons.length, report.facts!.stopEarly);
+  const fewest = amount ? FEWEST_FOR_AMOUNTS : fewestCases(report.comparisons.length, Boolean(report.facts?.stopEarly));
   if (cases < 2 * fewest) {
     return `Too few cases: there ${cases === 1 ? 'is' : 'are'} ${cases}, and at least ${fewest} must move.`;
   }
@@ -135,15 +136,57 @@ function remedy(subject: Subject): string {
   return [
     !amount && cheaper && `If what is left does not matter, take ${cheaper}, which costs less.`,
     lack && `Use ${lack === 'easy' ? 'harder' : 'easier'} cases.`,
-    design(subject) ?? 'No design of a practical size would decide.',
+    design(subject) ??
+      (test.worstCase
+        ? 'No design of a practical size would decide.'
+        : 'Run more cases; `armslength power` says how many.'),
   ].filter(Boolean).join(' ');
 }
 
+function howLarge({ test, report, interval, amount, score }: Subject): string {
+  const { arm, baseline, decision: { measure, verdict } } = test, [low, high] = interval;
+  const seen = amount
+    ? `On a typical case, ${arm} takes ${times(amount.ratio!)} the ${nounOf(measure)} of ${baseline}`
+    : `${arm} scores ${percent(score!.means[1]!)} against ${percent(score!.means[0]!)}`;
+  const isLevel = amount ? amount.ratio === 1 : !score!.difference;
+  if (verdict === 'inconclusive' && !isWithinMargin(test)) {
+    return isLevel || test.overturned || !report.valid
+      ? `${seen}.`
+      : `${seen}, which is too little evidence to rely on.`;
+  }
+  if (amount) return `${seen}. The true figure is likely between ${times(low)} and ${times(high)}.`;
+  const [near, far] = [low, high].map(Math.abs).sort((a, b) => a - b);
+  const span = low < 0 && high > 0
+    ? `between a loss of ${inPoints(-low)} and a gain of ${inPoints(high)}`
+    : `a ${high > 0 ? 'gain' : 'loss'} of ${Number((near * 100).toFixed(1))} to ${inPoints(far)}`;
+  return `${seen}. The true effect is likely ${span}.`;
+}
+
+/** What to do about a comparison that has its answer. */
+function action({ test, report, amount }: Subject): string {
+  const { arm, baseline, decision: { verdict, scope } } = test, cost = findingOn(test, 'cost')?.verdict;
+  if (report.arms.some(leakFinding)) {
+    return 'Keep the hidden files from the agent, and run it again before you act on this.';
+  }
+  if (report.exploratory) return 'Confirm it with a new run, since this grading was chosen afterwards.';
+  if (verdict === 'worse' && !isWithinMargin(test)) {
+    return `Keep ${baseline}.${amount ? '' : ' The cases that were lost show why.'}`;
+  }
+  if (verdict !== 'better') {
+    return cost === 'better' || cost === 'worse'
+      ? `Take ${cost === 'better' ? arm : baseline}, which costs less.`
+      : 'Take whichever is simpler or cheaper.';
+  }
+  const correctness = findingOn(test, 'correct')?.verdict;
+  if (amount && correctness === 'worse') return `Weigh the saving against correctness, in which ${arm} is worse.`;
+  return `Take ${arm}${cost === 'worse' && !amount ? ', if the gain is worth its higher cost' : ''}.` +
+    (scope === 'these' ? ' To know that it carries over to other cases, add more.' : '');
+}
+
+/** What to conclude and to do, in words that need no statistics. */
 export function nextStepFacts(test: OverallComparison, report: Report): Fact[] {
   const { measure, verdict } = test.decision, found = test.measures?.[measure];
-  const isSettled = verdict !== 'inconclusive' || (measure === 'correct' && test.worstCase?.withinMargin);
-  // A report of the first analysis has no `worstCase`, nor the figures that planning needs.
-  if (isSettled || report.smoke || !test.worstCase || feedsBaseline(test, report)) return [];
+  if (report.smoke || feedsBaseline(test, report)) return [];
   const rateOf = (name: string): number | null => report.arms.find((arm) => arm.name === name)!.rate;
   const subject: Subject = {
     test,
@@ -160,5 +203,7 @@ export function nextStepFacts(test: OverallComparison, report: Report): Fact[] {
       : 'Mend the failures, and run it again.';
     return [['Why', `No case has its ${nounOf(measure)} in both arms.`], ['Next', next]];
   }
-  return [['Ruled out', ruledOut(subject)], ['Why', cause(subject)], ['Next', remedy(subject)]];
+  const size: Fact = ['How large', howLarge(subject)];
+  if (verdict !== 'inconclusive' || isWithinMargin(test)) return [size, ['Next', action(subject)]];
+  return [size, ['Ruled out', ruledOut(subject)], ['Why', cause(subject)], ['Next', remedy(subject)]];
 }

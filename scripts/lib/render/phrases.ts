@@ -1,5 +1,6 @@
 // The wording that every view shares.
 import { OUTCOMES, UNSCORED } from '../records/grades.ts';
+import type { Pins } from '../records/plan.ts';
 import type { ArmResult, Change, Comparison, LoopResult, Report, Usage } from '../records/report.ts';
 import { count, grouped, percent, points } from '../words.ts';
 
@@ -88,7 +89,7 @@ export const pairsLine = ({ pairs }: Comparison): string =>
 export function movedCases(test: Comparison, way: 'gained' | 'lost', most: number): string {
   const shown = test.moved[way].slice(0, most), more = test[way] - shown.length;
   return `${count(test[way], 'case')}${shown.length ? `: ${shown.join(', ')}` : ''}${
-    more > 0 ? ` and ${grouped(more)} more` : ''
+    more > 0 ? ` and ${grouped(more)} more, in --format html` : ''
   }`;
 }
 
@@ -112,3 +113,8 @@ export const hasPartialScores = (arms: ArmResult[]): boolean =>
   arms.some(({ rate, correct, scored, outcomes }) =>
     UNSCORED.every((outcome) => !outcomes[outcome]) && Math.abs(rate! - correct / scored) > 1e-9
   );
+
+export const toolLine = ({ version, commit, sha256 }: Pins['programs'][string]): string =>
+  [version, commit ? `commit ${commit.slice(0, 12)}` : `sha256 ${sha256.slice(0, 12)}`].filter(Boolean).join(', ');
+
+export const secondsOf = (ms: number): string => `${grouped(Number((ms / 1000).toFixed(ms < 1000 ? 3 : 1)))} s`;

@@ -6,15 +6,16 @@ import type { RunFolder } from '../records/folder.ts';
 import { RESTORE } from '../records/parse.ts';
 import { ANALYSIS_METHOD, parseReport, type Report } from '../records/report.ts';
 import { checkMethod } from '../records/versions.ts';
+import { renderCase } from './case.ts';
 import { renderCsv } from './csv.ts';
-import { gatherDetails } from './gather-details.ts';
+import { gatherCase, gatherDetails } from './gather-details.ts';
 import { GradedRun } from './graded-run.ts';
 import { renderHtml } from './html/page.ts';
 import { renderJunit } from './junit.ts';
 import { renderMarkdown } from './markdown.ts';
 import { renderText } from './text.ts';
 
-type Output = string | Iterable<string> | AsyncIterable<string>;
+export type Output = string | Iterable<string> | AsyncIterable<string>;
 type Renderer = (report: Report, folder: RunFolder, gate?: Gate) => Output | Promise<Output>;
 
 const RENDERERS = {
@@ -29,6 +30,11 @@ export const FORMATS = Object.keys(RENDERERS) as (keyof typeof RENDERERS)[];
 
 export const render = async (format: keyof typeof RENDERERS, ...given: Parameters<Renderer>): Promise<Output> =>
   await (RENDERERS[format] as Renderer)(...given);
+
+export async function renderOneCase(report: Report, folder: RunFolder, id: string): Promise<string> {
+  const run = await GradedRun.open(folder, report);
+  return renderCase(await gatherCase(run, id), run.frozen.plan);
+}
 
 /** A summary needs report.json alone, but it must not stand beside a plan or grades that it was not made from. */
 export function checkedReport(folder: RunFolder): Report {

@@ -1,10 +1,16 @@
 // Shares a number of characters among texts, so that a page stays small however long the answers are.
-import { clip } from '../words.ts';
+import { count } from '../words.ts';
 import { PAGE } from './details.ts';
 
 /** What a list's item costs beyond its text, and the least that it is worth showing with. */
 const ITEM = 40, SMALLEST_ITEM = 150;
-const SHORTEST_CLIP = 24;
+const SHORTEST_CLIP = 60;
+
+/** A conclusion or a failure is usually at the end, so both ends stay. They are copied, since a slice would keep the whole text. */
+function bothEnds(text: string, length: number): string {
+  const half = length >> 1, gap = ` [… ${count(text.length - 2 * half, 'character')} left out …] `;
+  return structuredClone((text.slice(0, half) + gap + text.slice(-half)).toWellFormed());
+}
 
 /** A copy of a value with each text and each list passed through a function. */
 function mapped<T>(value: T, onText: (text: string) => string, onList: (list: unknown[]) => unknown[]): T {
@@ -45,8 +51,7 @@ export class TextBudget {
     });
     const level = levelFor(lengths, room - items * ITEM);
     this.#characters -= lengths.reduce((sum, length) => sum + Math.min(length, level), items * ITEM);
-    // A clipped text is copied, since a slice would keep the whole of it in memory.
-    const cut = (text: string): string => text.length > level ? structuredClone(clip(text, level)) : text;
+    const cut = (text: string): string => text.length > level ? bothEnds(text, level) : text;
     return level === Infinity
       ? { value: shortened, clipped }
       : { value: mapped(shortened, cut, (list) => list), clipped: true };

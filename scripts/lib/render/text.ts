@@ -6,7 +6,7 @@ import { verdictSentence } from './finding.ts';
 import { designLine, labels } from './phrases.ts';
 import { statementTable } from './statements.ts';
 
-function columns(rows: string[][]): string[] {
+export function columns(rows: string[][]): string[] {
   const widths = rows[0]?.map((_, at) => Math.max(...rows.map((row) => row[at].length)));
   return rows.map((row) => `  ${row.map((cell, at) => cell.padEnd(widths[at])).join('  ')}`.trimEnd());
 }

@@ -62,8 +62,8 @@ function studyText(
   const skillAt = (git?: string): object | string =>
     git || without.length ? { path, git, without: without.length ? without : undefined } : path;
   const arms = against
-    ? [{ name: 'old', skill: skillAt(against) }, { name: 'new', skill: skillAt() }]
-    : [{ name: 'without' }, { name: 'with', skill: skillAt() }];
+    ? [{ name: 'old-skill', skill: skillAt(against) }, { name: 'new-skill', skill: skillAt() }]
+    : [{ name: 'no-skill' }, { name: 'with-skill', skill: skillAt() }];
   const needsJudge = !cases.length || cases.some(({ expectations }) => expectations.some(isJudged));
   // Whether a skill fires shows in the first turns, so the rest of the task is not paid for.
   const brief = triggers && { command: PRESETS[agent].briefly };

@@ -1,10 +1,11 @@
-// What opens under a case: the arms' answers side by side, with how each came about.
+// What opens under a case: what was sent, and the arms' answers side by side, with how each came about.
 import { type Outcome, SCORED, UNSCORED } from '../../records/grades.ts';
 import type { Plan } from '../../records/plan.ts';
-import { count } from '../../words.ts';
-import type { CaseDetail, Passage, RowDetail } from '../details.ts';
+import type { CaseDetail, Passage, RowDetail, Sent } from '../details.ts';
+import { piecesOf } from '../differences.ts';
 import { h, type Markup, type Part } from '../markup.ts';
-import { note, terms, verbatim } from './parts.ts';
+import { fold, note, terms } from './parts.ts';
+import { diffText, markedText, numbered, verbatim } from './texts.ts';
 
 const isAmong = (outcomes: readonly string[], outcome: Outcome): boolean => outcomes.includes(outcome);
 
@@ -14,77 +15,122 @@ export function toneOf({ outcome, score }: RowDetail): 'right' | 'partial' | 'wr
   return isAmong(UNSCORED, outcome) ? 'gap' : 'aside';
 }
 
-/** Marks the stretch of words in which a text differs from another, unless that is nearly all of it. */
-function marked(text: string, other?: string): Part {
-  if (other === undefined) return text;
-  const [own, theirs] = [text, other].map((whole) => whole.match(/[\p{L}\p{N}]+|[^]/gu) ?? []);
-  const shared = Math.min(own.length, theirs.length);
-  let start = 0, end = 0;
-  while (start < shared && own[start] === theirs[start]) start++;
-  while (start + end < shared && own.at(-1 - end) === theirs.at(-1 - end)) end++;
-  const middle = own.slice(start, own.length - end).join('');
-  if (!middle || middle.length > text.length * 0.8) return text;
-  return [own.slice(0, start).join(''), h`<mark>${middle}</mark>`, own.slice(own.length - end).join('')];
-}
-
 /** The DOM grader says where the page first differed: "PLACE, expected THIS, got THAT". */
 function detailOf(detail: string): Markup {
   const [, place, expected, got] = /^(scenario .*?[:,]) expected (.*?), got (.*)$/s.exec(detail) ?? [];
   if (!place) return h`<p class="detail">${detail}</p>`;
   return h`<div class="detail">${place.slice(0, -1)}${
-    terms([['Expected', verbatim(marked(expected, got))], ['Got', verbatim(marked(got, expected))]])
+    terms([['Expected', markedText(piecesOf(expected, got))], ['Got', markedText(piecesOf(got, expected))]])
   }</div>`;
 }
 
-const passages = (list: Passage[]): Part =>
-  list.map(({ label, text }) => h`<p class="label">${label}</p>${text && verbatim(text)}`);
-
-const folded = (title: string, list?: Passage[]): Part =>
-  Boolean(list?.length) && h`<details><summary>${title} (${list!.length})</summary>${passages(list!)}</details>`;
+const label = (text: Part): Markup => h`<p class="label">${text}</p>`;
 
 function roundsOf({ rounds = [] }: RowDetail): Part {
   const steps = rounds.map(({ answer, ok, shown, diagnostics }, at) =>
-    h`<li>
-      <p class="label">${at ? `Revision ${at}` : 'Locked answer'}: ${ok ? 'accepted' : 'rejected'} by the validator${
-      !shown && ', which the model was not told'
-    }</p>
-      ${rounds.length > 1 && verbatim(marked(answer, rounds[at - 1]?.answer))}
+    h`<li>${
+      label([
+        at ? `Revision ${at}` : 'Locked answer',
+        `: ${ok ? 'accepted' : 'rejected'} by the validator`,
+        !shown && ', which the model was not told',
+      ])
+    }
+      ${
+      diagnostics.length && answer.includes('\n')
+        ? numbered(answer)
+        : rounds.length > 1 && markedText(piecesOf(answer, rounds[at - 1]?.answer))
+    }
       ${diagnostics.map(({ label, text }) => h`<p class="detail"><b>${label}</b> ${text}</p>`)}
     </li>`
   );
   return steps.length > 0 &&
-    h`<details${
-      steps.length > 1 && h` open`
-    }><summary>Feedback rounds (${steps.length})</summary><ol>${steps}</ol></details>`;
+    fold(`Feedback rounds (${steps.length})`, h`<ol class="rounds">${steps}</ol>`, steps.length > 1);
 }
 
-function answerOf(row: RowDetail, arm: string): Markup {
-  const { outcome, score, near, tokens, ms, answer, evidence, extracted, detail, findings = [] } = row;
-  const used = [tokens && count(tokens, 'token'), ms && `${Number((ms / 1000).toPrecision(2))} s`].filter(Boolean);
-  const verdict = toneOf(row) === 'partial' ? `scored ${Number(score!.toPrecision(3))}` : outcome;
+const statementsOf = ({ statements }: RowDetail): Part =>
+  statements &&
+  h`<ul class="statements">${
+    statements.map(({ met, text, quote, reason }) =>
+      h`<li><i class="${met ? 'right' : 'wrong'}" role="img" title="${met ? 'met' : 'not met'}">${
+        met ? '✓' : '✕'
+      }</i><div>
+        <p class="detail">${text}</p>${(reason || quote) && label([reason, ' ', quote && h`<q>${quote}</q>`])}
+      </div></li>`
+    )
+  }</ul>`;
+
+const callsOf = (calls: Passage[]): Markup =>
+  h`<ol class="calls">${
+    calls.map(({ label, text }) =>
+      h`<li>${text ? fold(h`<code>${label}</code>`, verbatim(text)) : h`<code>${label}</code>`}</li>`
+    )
+  }</ol>`;
+
+function answerOf(row: RowDetail, arm: string, isImported: boolean): Markup {
+  const {
+    verdict,
+    near,
+    used,
+    answer,
+    evidence,
+    extracted,
+    stopped,
+    diff,
+    results = [],
+    findings = [],
+    transcript = [],
+    context = [],
+  } = row;
+  // What a failed row did is what a reader came for.
+  const isOpen = toneOf(row) !== 'right';
   return h`<article>
-    <h4>${arm} <span class="tag ${toneOf(row)}">${verdict}${near && ', near miss'}</span> <small>${
-    used.join(', ')
-  }</small></h4>
-    ${answer && verbatim(answer)}
+    <h4>${arm} <span class="tag ${toneOf(row)}">${verdict}${near && ', near miss'}</span> <small>${used}</small></h4>
+    ${
+    answer
+      ? verbatim(answer)
+      : answer === '' && note(isImported ? 'No answer was imported.' : 'It gave no answer in words.')
+  }
     ${extracted && note(['Read as ', h`<code>${extracted}</code>`])}
     ${evidence && note(`Cites ${evidence}`)}
-    ${detail && detailOf(detail)}
+    ${stopped && note(`Stopped: ${stopped}`)}
+    ${statementsOf(row)}
+    ${
+    results.map(({ name, verdict, detail, output }) => [
+      name && label(h`<b>${name}</b> ${verdict}`),
+      detail && detailOf(detail),
+      output && fold('Output of the checks', verbatim(output), isOpen),
+    ])
+  }
     ${findings.map(({ label, text }) => h`<p class="detail"><b>Audit: ${label}</b> ${text}</p>`)}
-    ${row.output && h`<details><summary>Output of the checks</summary>${verbatim(row.output)}</details>`}
     ${roundsOf(row)}
-    ${folded('Context shown', row.context)}
-    ${folded('Tool calls', row.transcript)}
-    ${folded('Files changed', row.changes)}
-    ${row.clipped && note('Clipped to fit the page. The run folder has all of it.')}
+    ${
+    context.length > 0 &&
+    fold(`Context shown (${context.length})`, context.map((one) => [label(one.label), one.text && verbatim(one.text)]))
+  }
+    ${diff && fold('Diff', diffText(diff), isOpen)}
+    ${transcript.length > 0 && fold(`Tool calls (${transcript.length})`, callsOf(transcript), isOpen)}
+    ${row.clipped && note('Clipped to fit the page. `armslength render RUN --case ID` shows all of it.')}
   </article>`;
 }
 
-export function answersOf({ about, rows }: CaseDetail, plan: Plan): Markup {
-  const { arms, repeats } = plan;
+const sentOf = (sent: Sent[]): Part =>
+  sent.length > 0 &&
+  h`<div class="sides sent">${
+    sent.map(({ arms, messages }) =>
+      h`<article><h4><small>Sent to</small> ${arms}</h4>${
+        messages.map(({ role, pieces }) => [messages.length > 1 && label(role), markedText(pieces)])
+      }</article>`
+    )
+  }</div>`;
+
+export function answersOf({ about, sent, rows }: CaseDetail, { arms, repeats, imported }: Plan): Markup {
   const sides = Array.from({ length: repeats }, (_, repeat) =>
     h`${repeats > 1 && h`<h3>Repeat ${repeat + 1}</h3>`}
-      <div class="sides">${arms.map(({ name }, arm) => answerOf(rows[repeat * arms.length + arm], name))}</div>`);
-  const variables = about.map(({ label, text }): [string, Part] => [label, verbatim(text)]);
-  return h`<div class="answers">${about.length > 0 && terms(variables)}${sides}</div>`;
+      <div class="sides">${
+      arms.map(({ name }, arm) => answerOf(rows[repeat * arms.length + arm], name, Boolean(imported)))
+    }</div>`);
+  const variables = about.map((
+    { label, text, isCited },
+  ): [string, Part] => [label, isCited ? numbered(text) : verbatim(text)]);
+  return h`<div class="answers">${sentOf(sent)}${about.length > 0 && terms(variables)}${sides}</div>`;
 }

@@ -1,13 +1,15 @@
-// The sections after the cases. One that has nothing to show has no body, and is left out.
+// The sections after the cases.
+import { baselineOf } from '../../records/decision.ts';
 import { OUTCOMES } from '../../records/grades.ts';
-import type { Arm } from '../../records/plan.ts';
 import type { Report, Usage } from '../../records/report.ts';
 import { clip, count, grouped, percent } from '../../words.ts';
-import type { Details } from '../details.ts';
+import { type Details, PAGE } from '../details.ts';
+import { settingsOf } from '../differences.ts';
 import { runFacts } from '../facts.ts';
 import { h, type Part } from '../markup.ts';
 import * as say from '../phrases.ts';
-import { type CaseLink, note, type Section, table, terms, verbatim } from './parts.ts';
+import { type CaseLink, note, type Section, table, terms, viewLink } from './parts.ts';
+import { verbatim } from './texts.ts';
 
 /** The facts that have a table here. Any other is listed in the audit. */
 const TABULATED = [
@@ -20,6 +22,7 @@ const TABULATED = [
   'Near misses',
   'Spend',
   'Judging',
+  'Expectations',
 ];
 const NEAR_MISSES = 25;
 
@@ -73,7 +76,8 @@ const nearMisses = ({ nearMisses: { count: all, rows } }: Report, link: CaseLink
   all > 0 && [
     note([
       `${count(all, 'wrong answer holds', 'wrong answers hold')} the key, and still scored 0.`,
-      all > NEAR_MISSES && ` These are the first ${NEAR_MISSES}.`,
+      all > NEAR_MISSES &&
+      [` These are the first ${NEAR_MISSES}, and `, viewLink({ kind: 'Near' }, 'the cases'), ' have them all.'],
     ]),
     table('Near misses', [
       ['Case', 'Arm', 'Answer', 'Key'],
@@ -104,35 +108,13 @@ function spend({ arms, usage, judging }: Report): Part {
   ]);
 }
 
-function settingsOf(arm: Arm, { generator, models, tools }: Report['arms'][0], { plan }: Details): [string, Part][] {
-  const { prompt, system, loop, context, mcp, files } = arm;
-  const settings: [string, Part][] = [
-    ['Generator', [generator, ...models.slice(0, 5)].join(', ')],
-    ...Object.entries(tools).map(([name, { version, commit, sha256 }]): [string, Part] => [
-      'Tool',
-      [name, version, commit ? `commit ${commit.slice(0, 12)}` : `sha256 ${sha256.slice(0, 12)}`].filter(Boolean).join(
-        ', ',
-      ),
-    ]),
-    ['Context', context.map(({ id }) => id).join(', ')],
-    ['MCP', Object.keys(mcp).join(', ')],
-    [
-      'Files',
-      files && clip(Object.keys(plan.trees[files]).join(', '), 500) || arm.filesByCase && 'Its own for each case',
-    ],
-    ['Removes', arm.removes?.join(', ')],
-    ['Loop', loop && `from ${loop.from}, up to ${count(loop.maxRounds, 'round')} of ${loop.feedback.type} feedback`],
-    ['System', system && verbatim(clip(system, 10_000))],
-    ['Prompt', prompt && verbatim(clip(prompt, 10_000))],
-  ];
-  return settings.filter(([, value]) => value);
-}
-
-const design = (report: Report, details: Details): Part =>
+const design = ({ arms }: Report, { plan }: Details): Part =>
   h`<div class="sides">${
-    details.plan.arms.map((arm, at) =>
-      h`<article><h3>${arm.name} <small>${at === 0 && 'baseline'}</small></h3>${
-        terms(settingsOf(arm, report.arms[at], details))
+    plan.arms.map((arm, at) =>
+      h`<article><h3>${arm.name} <small>${at === baselineOf(plan) && 'baseline'}</small></h3>${
+        arms[at].models.length > 0 && note(`Answered by ${arms[at].models.join(', ')}`)
+      }${
+        terms([...settingsOf(arm, plan)].map(([name, text]) => [name, verbatim(clip(text, PAGE.rowCharacters))]))
       }</article>`
     )
   }</div>`;
@@ -155,7 +137,7 @@ const hashes = (report: Report, { rowsHash }: Details): Part => [
 export function findingSections(report: Report, details: Details, link: CaseLink): Section[] {
   const audit = runFacts(report).filter(([label]) => !TABULATED.includes(label));
   return [
-    { id: 'outcomes', title: 'Outcomes', body: outcomes(report) },
+    { id: 'outcomes', title: 'Outcomes', body: !report.design.isRelative && outcomes(report) },
     { id: 'loop', title: 'Loop', body: loops(report) },
     { id: 'diagnostics', title: 'Diagnostics', body: diagnostics(report) },
     { id: 'near-misses', title: 'Near misses', body: nearMisses(report, link) },
@@ -163,5 +145,5 @@ export function findingSections(report: Report, details: Details, link: CaseLink
     { id: 'spend', title: 'Spend', body: spend(report) },
     { id: 'arms', title: 'Arms', body: !details.plan.imported && design(report, details) },
     { id: 'verify', title: 'Verify', body: hashes(report, details) },
-  ].filter(({ body }) => Array.isArray(body) ? body.length : body);
+  ];
 }

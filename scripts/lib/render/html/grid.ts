@@ -1,4 +1,5 @@
 // The grid of cases by arms, with its filters.
+import { comparedArms } from '../../records/decision.ts';
 import type { Plan } from '../../records/plan.ts';
 import { count, grouped, points } from '../../words.ts';
 import { type CaseDetail, type Details, PAGE, type RowDetail } from '../details.ts';
@@ -19,13 +20,14 @@ const FILTERS: Record<string, (kase: CaseDetail) => boolean> = {
   Lost: ({ lost }) => lost,
   Unsolved: ({ rows }) => rows.some((row) => toneOf(row) === 'wrong') && !rows.some((row) => toneOf(row) === 'right'),
   Unscored: ({ unscored }) => unscored,
+  Near: ({ rows }) => rows.some(({ near }) => near),
 };
 
 function cell(rows: RowDetail[], arm: string, difference = 0): Markup {
   const tally = `${rows.filter(({ outcome }) => outcome === 'correct').length}/${rows.length}`;
   const marks = rows.length > MARKS
     ? tally
-    : rows.map((row) => h`<i class="${toneOf(row)}" role="img" title="${row.outcome}">${GLYPHS[toneOf(row)]}</i>`);
+    : rows.map((row) => h`<i class="${toneOf(row)}" role="img" title="${row.verdict}">${GLYPHS[toneOf(row)]}</i>`);
   const change = Boolean(difference) &&
     h`<b class="${difference > 0 ? 'gained' : 'lost'}">${points(difference).replace(/\.0$/, '')}</b>`;
   return h`<span class="cell"><small>${arm}</small>${marks}${change}</span>`;
@@ -35,7 +37,12 @@ function cell(rows: RowDetail[], arm: string, difference = 0): Markup {
 function caseRow(kase: CaseDetail, place: number, plan: Plan): Markup {
   const { id, stratum } = plan.cases[kase.at], { arms } = plan;
   const kinds = Object.keys(FILTERS).filter((name) => FILTERS[name](kase)).join(' ');
-  const keys = h`id="case-${kase.at + 1}" data-id="${id}" data-stratum="${stratum}" data-kinds="${kinds}"`;
+  // With several arms, the filters can be about one of them.
+  const moves = arms.length > 2 &&
+    kase.differences.map((difference) => difference > 0 ? '+' : difference < 0 ? '-' : '=').join('');
+  const keys = h`id="case-${kase.at + 1}" data-id="${id}" data-stratum="${stratum}" data-kinds="${kinds}"${
+    moves && h` data-moves="${moves}"`
+  }`;
   const cells = arms.map(({ name }, arm) =>
     cell(kase.rows.filter((_, at) => at % arms.length === arm), name, kase.differences[arm])
   );
@@ -57,16 +64,23 @@ function filters({ cases, plan }: Details): Markup {
   const counts = Object.entries(FILTERS).map(([name, holds]) => [name, cases.filter(holds).length] as const);
   const strata = [...new Set(plan.cases.map(({ stratum }) => stratum))].filter(Boolean).sort();
   const choices = counts.filter(([, found], at) => found || at < 2).map(([name, found], at): Part =>
-    h`<label><input type="radio" name="kind" value="${name}"${at === 0 && h` checked`}>${name} <small>${
-      grouped(found)
-    }</small></label>`
+    h`<label><input type="radio" name="kind" value="${name}"${at === 0 && h` checked`}>${
+      name === 'Near' ? 'Near misses' : name
+    } <small>${grouped(found)}</small></label>`
   );
-  return h`<form id="filters" hidden>
+  return h`<form id="filters" autocomplete="off" hidden>
     <div role="radiogroup" aria-label="Which cases">${choices}</div>
+    <select name="arm" aria-label="Moved in"${plan.arms.length < 3 && h` hidden`}>
+      <option value="">In any arm</option>${
+    comparedArms(plan).map((at) =>
+      h`<option value="${plan.arms[at].name}" data-at="${at}">In ${plan.arms[at].name}</option>`
+    )
+  }
+    </select>
     <select name="stratum" aria-label="Stratum"${strata.length < 2 && h` hidden`}>
       <option value="">All strata</option>${strata.map((name) => h`<option value="${name}">${name}</option>`)}
     </select>
-    <input type="search" name="words" placeholder="Find a case" aria-label="Find a case by its id" autocomplete="off">
+    <input type="search" name="words" placeholder="Search" aria-label="Search the cases' ids and texts">
   </form>`;
 }
 
@@ -76,7 +90,10 @@ export function* grid(details: Details): Generator<Markup> {
   yield h`${
     note([
       legend(cases),
-      'One mark for each repeat, then the change in points. Open a case to read its answers.',
+      'One mark for each repeat, then the change in points. ',
+      plan.imported && !cases.some(({ rows }) => rows.some(({ answer }) => answer))
+        ? 'The imported results hold scores and no answers.'
+        : 'Open a case to read its answers.',
       unlisted > 0 &&
       ` A page holds ${count(PAGE.rows, 'row')}, so ${
         count(unlisted, 'case is', 'cases are')

@@ -7,24 +7,30 @@ export interface Section {
   body: Part;
 }
 
-/** The first cell of each row is its heading. A wide table scrolls within itself, also by keyboard. */
+/** The first cell of each row is its heading. On a narrow screen each cell is shown with its column's name. */
 export const table = (name: string, [header, ...rows]: Part[][], kind = 'figures'): Markup =>
-  h`<div class="scroll" role="region" aria-label="${name}" tabindex="0"><table class="${kind}">
+  h`<table class="${kind}" aria-label="${name}">
     <thead><tr>${header.map((cell) => h`<th scope="col">${cell}</th>`)}</tr></thead>
     <tbody>${
     rows.map(([first, ...cells]) =>
-      h`<tr><th scope="row">${first}</th>${cells.map((cell) => h`<td>${cell}</td>`)}</tr>`
+      h`<tr><th scope="row">${first}</th>${
+        cells.map((cell, at) => h`<td data-column="${header[at + 1]}">${cell}</td>`)
+      }</tr>`
     )
   }</tbody>
-  </table></div>`;
+  </table>`;
 
 export const terms = (pairs: [string, Part][]): Markup =>
   h`<dl>${pairs.map(([term, text]) => h`<dt>${term}</dt><dd>${text}</dd>`)}</dl>`;
 
 export const note = (text: Part): Markup => h`<p class="note">${text}</p>`;
 
-/** A parser drops a line break that comes straight after `<pre>`, but not one after `<code>`. */
-export const verbatim = (text: Part): Markup => h`<pre><code>${text}</code></pre>`;
-
 /** Links a case's id to its row of the grid, if it has one. */
 export type CaseLink = (id: string) => Part;
+
+/** A link to the cases that these filters leave. */
+export const viewLink = (view: Record<string, string>, text: Part): Markup =>
+  h`<a href="#${String(new URLSearchParams({ ...view, at: 'cases' }))}">${text}</a>`;
+
+export const fold = (title: Part, body: Part, isOpen = false): Markup =>
+  h`<details${isOpen && h` open`}><summary>${title}</summary>${body}</details>`;

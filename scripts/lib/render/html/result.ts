@@ -1,16 +1,22 @@
 // The top of the page: the verdicts, and the figures behind them.
+import { baselineOf, comparedArms } from '../../records/decision.ts';
 import type { Comparison, OverallComparison, Report } from '../../records/report.ts';
 import { count, grouped, percent, points } from '../../words.ts';
 import { caveatsOf } from '../caveats.ts';
-import { inOrder, leadFacts } from '../facts.ts';
+import type { Details } from '../details.ts';
+import { inOrder, leadFacts, statisticFacts } from '../facts.ts';
 import { verdictSentence } from '../finding.ts';
 import { h, type Markup, type Part } from '../markup.ts';
 import * as say from '../phrases.ts';
-import { type CaseLink, note, type Section, table, terms } from './parts.ts';
+import { metCells, rankedStatements, remarkOn } from '../statements.ts';
+import { type CaseLink, fold, note, type Section, table, terms, viewLink } from './parts.ts';
 import { differenceAxis, type Estimate, plot, RATES } from './plot.ts';
+import { diffText } from './texts.ts';
 
 const STRATA = 100;
 const MOVED = 8;
+const STATEMENTS = 12;
+const OPEN_DIFFS = 3;
 
 const toneOf = ({ verdict, nonInferior }: Comparison): string =>
   verdict === 'inconclusive' && nonInferior ? 'better' : verdict;
@@ -23,23 +29,21 @@ function sentence(test: OverallComparison, report: Report): Part {
 }
 
 function verdict(test: OverallComparison, report: Report): Markup {
-  const { difference, interval, p, gained, lost, cases } = test;
-  const figures = [
-    [difference === null ? 'None' : `${points(difference)} points`, 'difference'],
-    [say.range(interval, points), '95% interval'],
-    [say.pValue(p), `over ${count(cases, 'paired case')}`],
-    [`${grouped(gained)} gained, ${grouped(lost)} lost`, 'cases that moved'],
-  ];
   const { measure, scope, verdict } = test.decision, isUsual = measure === 'correct' && scope === 'similar';
   const tone = !report.valid ? 'doubtful' : isUsual && verdict !== 'same' ? toneOf(test) : verdict;
-  const facts = leadFacts(test, report);
-  return h`<div class="verdict ${tone}">
-    <h2>${sentence(test, report)}.</h2>
-    ${
-    isUsual && h`<ul>${figures.map(([figure, meaning]) => h`<li><b>${figure}</b> <small>${meaning}</small></li>`)}</ul>`
-  }
-    ${facts.length > 0 && terms(facts)}
-  </div>`;
+  return h`<div class="verdict ${tone}"><h2>${sentence(test, report)}.</h2>${terms(leadFacts(test, report))}</div>`;
+}
+
+/** Each arm's differences from the baseline, once. */
+function whatDiffers({ plan, differences }: Details): Part {
+  const baseline = plan.arms[baselineOf(plan)].name;
+  return comparedArms(plan).map((at) => [
+    h`<h3><span class="removed">- ${baseline}</span> <span class="added">+ ${plan.arms[at].name}</span></h3>`,
+    differences[at].map(({ label, text }, place) =>
+      fold(label, diffText(text), place < OPEN_DIFFS && plan.arms.length < 5)
+    ),
+    !differences[at].length && note('The plan gives these two the same.'),
+  ]);
 }
 
 export function heading(report: Report): Markup {
@@ -78,8 +82,11 @@ function differences({ comparisons, strata, design: { margin }, valid }: Report)
     note([
       'Bars are 95% intervals.',
       margin !== undefined && ' The dashed line is the margin.',
+      comparisons[0].decision.scope === 'these' &&
+      ' They are for new, similar cases, and so wider than the one that decides.',
       shown.length > 0 && ' Strata describe the result, and carry no verdict.',
-      strata.length > STRATA && ` ${grouped(strata.length - STRATA)} more strata are in report.json.`,
+      strata.length > STRATA &&
+      [' ', viewLink({}, `${grouped(strata.length - STRATA)} more strata`), " are in the cases' filter."],
     ])
   }`;
 }
@@ -89,7 +96,7 @@ const rates = ({ arms }: Report): Markup =>
     'Rates',
     arms.map((arm) => ({
       label: arm.name,
-      aside: `${grouped(arm.correct)}/${grouped(arm.scored)}`,
+      aside: say.hasPartialScores(arms) ? count(arm.scored, 'row') : `${grouped(arm.correct)}/${grouped(arm.scored)}`,
       value: arm.rate,
       interval: arm.interval,
       figure: say.rateOf(arm),
@@ -99,33 +106,58 @@ const rates = ({ arms }: Report): Markup =>
     RATES,
   );
 
-function pairs(test: OverallComparison, link: CaseLink): Markup {
-  const { arm, baseline, pairs: { both, gained, lost, neither }, withNearMisses: lenient } = test;
+function pairs(test: OverallComparison, report: Report, link: CaseLink): Markup {
+  const { arm, baseline, pairs: { both, gained, lost, neither } } = test;
   const cell = (rows: number, kind: string): Markup =>
     h`<span class="${rows > 0 && kind}"><b>${grouped(rows)}</b> <small>${kind}</small></span>`;
   const moved = (way: 'gained' | 'lost'): Part => [
     test.moved[way].slice(0, MOVED).map((id, at) => [at > 0 && ', ', link(id)]),
-    test[way] > MOVED ? ` and ${grouped(test[way] - MOVED)} more` : !test[way] && 'none',
+    test[way] > MOVED
+      ? [
+        ' and ',
+        viewLink(
+          { kind: way === 'gained' ? 'Gained' : 'Lost', ...report.arms.length > 2 && { arm } },
+          `${grouped(test[way] - MOVED)} more`,
+        ),
+      ]
+      : !test[way] && 'none',
   ];
-  const changes = [say.changeOf(test.tokens, 'tokens'), say.changeOf(test.seconds, 's')].filter(Boolean).join(', ');
-  const facts: [string, Part][] = [
-    ['Cases gained', moved('gained')],
-    ['Cases lost', moved('lost')],
-    ['Each answer', !test.measures && changes],
-    ['If near misses counted', lenient && `${say.difference(lenient)}, ${lenient.verdict}`],
-  ];
+  const facts = terms([['Cases gained', moved('gained')], ['Cases lost', moved('lost')]]);
+  if (report.design.isRelative) return h`<h3>${arm}</h3>${facts}`;
   return h`<div class="halves">${
     table(`Pairs of ${baseline} and ${arm}`, [
       ['Pairs of rows', `${arm} correct`, `${arm} not`],
       [`${baseline} correct`, cell(both, 'both'), cell(lost, 'lost')],
       [`${baseline} not`, cell(gained, 'gained'), cell(neither, 'neither')],
     ], 'pairs')
-  }${terms(facts.filter(([, text]) => text))}</div>`;
+  }${facts}</div>`;
 }
 
-export const resultSections = (report: Report, link: CaseLink): Section[] => [
-  { id: 'result', title: 'Result', body: [differences(report), h`<h3>Rate of each arm</h3>`, rates(report)] },
-  { id: 'pairs', title: 'Pairs', body: report.comparisons.map((test) => pairs(test, link)) },
+function statements(report: Report, link: CaseLink): Part {
+  const rows = rankedStatements(report).map((one) => [one.text, ...metCells(one), remarkOn(one), link(one.case)]);
+  const header = ['Rows that meet', ...report.arms.map(({ name }) => name), 'Remark', 'First in'],
+    more = rows.length - STATEMENTS;
+  return rows.length > 0 && [
+    note('Those on which the arms differ most come first. One that is always or never met cannot tell them apart.'),
+    table('Expectations', [header, ...rows.slice(0, STATEMENTS)], 'words'),
+    more > 0 && fold(`${grouped(more)} more`, table('More expectations', [header, ...rows.slice(STATEMENTS)], 'words')),
+  ];
+}
+
+const figures = ({ comparisons }: Report): Part =>
+  comparisons.map((
+    test,
+  ) => [h`<h3>${comparisons.length > 1 ? test.arm : 'In figures'}</h3>`, terms(statisticFacts(test))]);
+
+export const resultSections = (report: Report, details: Details, link: CaseLink): Section[] => [
+  { id: 'change', title: 'What differs', body: !details.plan.imported && whatDiffers(details) },
+  {
+    id: 'result',
+    title: 'Result',
+    body: [differences(report), h`<h3>Score of each arm</h3>`, rates(report), figures(report)],
+  },
+  { id: 'expectations', title: 'Expectations', body: statements(report, link) },
+  { id: 'pairs', title: 'Pairs', body: report.comparisons.map((test) => pairs(test, report, link)) },
   {
     id: 'limits',
     title: 'Limits',

@@ -25,9 +25,19 @@ b { font-weight: 600; }
 small, .note, dt, .label { color: var(--soft); font-size: 0.8125rem; font-weight: 400; }
 :focus-visible { outline: 2px solid var(--link); outline-offset: -2px; }
 code { font: 0.8125rem/1.5 ui-monospace, SFMono-Regular, Menlo, Consolas, monospace; overflow-wrap: anywhere; }
-pre { max-height: 26rem; margin: 0.35rem 0; padding: 0.45rem 0.65rem; overflow: auto; white-space: pre-wrap;
+pre { margin: 0.35rem 0; padding: 0.45rem 0.65rem; white-space: pre-wrap;
   background: var(--well); border-radius: 6px; line-height: 1.3; }
 mark { background: var(--warn-bg); color: inherit; box-shadow: 0 1px var(--warn); }
+summary:not(#grid > * > *) { padding: 0.2rem 0; color: var(--link); font-size: 0.8125rem; }
+.diff span, .numbered span { display: block; }
+.added { background: var(--good-bg); }
+.removed { background: var(--bad-bg); }
+h3 :is(.added, .removed) { padding: 0.1rem 0.4rem; border-radius: 4px; }
+.diff mark { background: none; font-weight: 700; }
+.place { color: var(--soft); }
+.numbered span { position: relative; padding-left: 2.4rem; }
+.numbered span::before { content: attr(data-line); position: absolute; left: 0; width: 1.8rem; color: var(--soft); text-align: right; white-space: nowrap; }
+progress { width: 100%; accent-color: var(--link); }
 dl { display: grid; grid-template-columns: fit-content(30%) 1fr; gap: 0.35rem 1rem; align-items: baseline; margin: 0.5rem 0; }
 dd, dd pre { margin: 0; }
 
@@ -41,11 +51,10 @@ section, .verdict { margin-top: 1rem; padding: 1.1rem 1.4rem; background: var(--
 .verdict h2 { color: var(--tone); font-size: 1.75rem; line-height: 1.35; letter-spacing: -0.01em; }
 .verdict h2 span { padding: 0 0.3em; background: var(--tint); border-radius: 0.25em; box-decoration-break: clone; }
 .verdict:not(:only-of-type) h2 { font-size: 1.3rem; }
-.verdict ul { display: grid; grid-template-columns: repeat(4, 1fr); gap: 0.6rem; margin: 0; padding: 0; list-style: none; }
-.verdict b { display: block; font-size: 1.15rem; }
+.verdict dt { font-size: inherit; }
 .warnings a { display: inline-block; padding: 0.15rem 0.7rem; background: var(--warn-bg); color: var(--warn);
   border-radius: 1rem; font-weight: 600; text-decoration: none; }
-nav { position: sticky; top: 0; z-index: 1; display: flex; margin: 0.5rem 0 -0.5rem; overflow-x: auto; background: var(--page); }
+nav { position: sticky; top: 0; z-index: 1; display: flex; flex-wrap: wrap; margin: 0.5rem 0 -0.5rem; background: var(--page); }
 nav a { flex: none; padding: 0.7rem; color: var(--soft); text-decoration: none; }
 nav a:hover { color: var(--ink); }
 
@@ -68,8 +77,7 @@ circle { fill: var(--tone); stroke: var(--card); stroke-width: 2; }
 .overall circle { r: 8px; }
 text { fill: var(--soft); font-size: 0.75rem; text-anchor: middle; }
 
-.scroll { overflow-x: auto; }
-.scroll + .scroll, .halves + .halves { margin-top: 1rem; }
+table + table, .halves + .halves { margin-top: 1rem; }
 table { width: 100%; border-collapse: collapse; }
 th, td { padding: 0.4rem 0.6rem; font-weight: 400; text-align: left; vertical-align: baseline; }
 th:first-child { padding-left: 0; }
@@ -78,7 +86,8 @@ tbody tr { border-top: 1px solid var(--line); }
 .figures { width: auto; }
 .figures :is(td, th + th) { width: 8rem; text-align: right; }
 .figures th:first-child { width: 14rem; }
-.words td:nth-child(3) { min-width: 14rem; overflow-wrap: anywhere; }
+.words :is(th, td) { overflow-wrap: anywhere; }
+.words td { min-width: 6rem; }
 .halves { display: grid; grid-template-columns: 2fr 3fr; gap: 0.5rem 2.5rem; align-items: center; }
 .pairs { table-layout: fixed; }
 .pairs tr { border: 0; }
@@ -122,11 +131,16 @@ i { display: inline-block; width: 1.35rem; margin: 1px 2px 1px 0; background: va
 
 .answers { padding: 0 0 1rem 1.4rem; }
 .answers > h3 { color: var(--soft); font-size: 0.8125rem; }
-.answers > dl pre { max-height: 10rem; padding: 0; background: none; }
+.sent { margin-bottom: 0.6rem; }
+.answers > dl pre { padding: 0; background: none; }
 .sides { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(18rem, 100%), 1fr)); gap: 0.6rem; }
 article { padding: 0 0.8rem 0.5rem; border: 1px solid var(--line); border-radius: 8px; }
-article summary { padding: 0.2rem 0; color: var(--link); font-size: 0.8125rem; }
-article ol { margin: 0; padding: 0 0 0 0.7rem; border-left: 2px solid var(--line); list-style: none; }
+.statements { margin: 0.4rem 0; padding: 0; list-style: none; }
+.statements li { display: grid; grid-template-columns: auto 1fr; gap: 0.4rem; align-items: start; margin-top: 0.35rem; }
+.statements p { margin: 0; }
+.calls { margin: 0; padding-left: 1.8rem; font-size: 0.8125rem; }
+.calls summary code { color: var(--ink); }
+.rounds { margin: 0; padding: 0 0 0 0.7rem; border-left: 2px solid var(--line); list-style: none; }
 .tag { margin: 0 0.25rem; padding: 0.1rem 0.5rem; background: var(--tint); color: var(--tone); border-radius: 1rem; font-size: 0.8125rem; }
 .label { margin-bottom: 0; }
 .detail, .label { font-size: 0.8125rem; white-space: pre-wrap; }
@@ -136,8 +150,17 @@ article ol { margin: 0; padding: 0 0 0 0.7rem; border-left: 2px solid var(--line
   section, .verdict { padding: 0.9rem; }
   h1 { font-size: 1.1rem; }
   .verdict h2 { font-size: 1.4rem; }
-  .verdict ul { grid-template-columns: 1fr 1fr; }
-  .verdict b { font-size: 1rem; }
+  nav { position: static; }
+  nav a { padding: 0.35rem 0.5rem; }
+  dl { grid-template-columns: 1fr; gap: 0; }
+  dt { margin-top: 0.5rem; }
+  :is(.figures, .words), :is(.figures, .words) tbody { display: block; }
+  :is(.figures, .words) thead { display: none; }
+  :is(.figures, .words) tr { display: flex; flex-wrap: wrap; gap: 0.2rem 1.2rem; padding: 0.5rem 0; }
+  :is(.figures, .words) tbody :is(td, th) { width: auto; min-width: 0; padding: 0; text-align: left; }
+  :is(.figures, .words) tbody th:first-child { width: 100%; }
+  :is(.figures, .words) td:empty { display: none; }
+  :is(.figures, .words) td::before { content: attr(data-column); display: block; color: var(--soft); font-size: 0.8125rem; }
   .plot li { grid-template-columns: 1fr auto; column-gap: 0.5rem; }
   .plot svg { grid-area: 2 / 1 / 3 / 3; width: calc(100% - 1.5rem); height: 1.3rem; min-height: 0; margin: 0 0.75rem 0.3rem; }
   .plot .stratum .name { padding: 0; }
@@ -153,6 +176,5 @@ article ol { margin: 0; padding: 0 0 0 0.7rem; border-left: 2px solid var(--line
 }
 @media print {
   nav, form, button { display: none; }
-  pre { max-height: none; }
 }
 `;

@@ -8,7 +8,7 @@ import { type Found, permissionsOf } from './find-changes.ts';
 const FILE_BYTES = 2 ** 20, MOST_EDITS = 2000;
 
 /** A file's lines are compared if both versions are text of a modest size. Otherwise there is a sentence. */
-function hunksOf(before?: Buffer, after?: Buffer): string {
+export function hunksOf(before?: Buffer, after?: Buffer): string {
   if (![before, after].every((data) => data && isUtf8(data) && !data.includes(0))) {
     return '(binary, or too large to show)';
   }

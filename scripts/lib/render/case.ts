@@ -1,0 +1,59 @@
+// One case in the terminal: what was sent, and how each answer came about.
+import type { Plan } from '../records/plan.ts';
+import { inert, quoted } from '../words.ts';
+import type { CaseDetail, Passage, RowDetail } from './details.ts';
+
+const block = (
+  label: string,
+  text = '',
+): string[] => [`${label}:`, ...text.trimEnd().split('\n').map((line) => `  ${line}`.trimEnd())];
+const numbered = (text: string): string =>
+  text.trimEnd().split('\n').map((line, at) => `${String(at + 1).padStart(3)}  ${line}`).join('\n');
+const passages = (list: Passage[] = []): string[] =>
+  list.flatMap(({ label, text, isCited }) => block(label, isCited ? numbered(text) : text));
+
+function rowLines(row: RowDetail, isImported: boolean): string[] {
+  const { answer, extracted, evidence, stopped, results = [], statements = [], rounds = [], transcript = [], diff } =
+    row;
+  return [
+    ...answer ? block('Answer', answer) : [isImported ? 'No answer was imported.' : 'No answer.'],
+    ...extracted ? [`Read as: ${extracted}`] : [],
+    ...evidence ? [`Cites: ${evidence}`] : [],
+    ...stopped ? [`Stopped: ${stopped}`] : [],
+    ...statements.flatMap(({ met, text, quote, reason }) =>
+      block(
+        `${met ? 'Met' : 'Not met'}: ${text.replace(/\.$/, '')}`,
+        [reason, quote && quoted(quote)].filter(Boolean).join('\n'),
+      )
+    ),
+    ...results.flatMap(({ name = 'Grader', verdict, detail, output }) =>
+      block(`${name}, ${verdict}`, [detail, output].filter(Boolean).join('\n\n'))
+    ),
+    ...passages(row.findings),
+    ...rounds.flatMap(({ answer, ok, diagnostics }, at) => [
+      ...block(`${at ? `Revision ${at}` : 'Locked answer'}, ${ok ? 'accepted' : 'rejected'}`, numbered(answer)),
+      ...diagnostics.map(({ label, text }) => `  ${label}: ${text}`),
+    ]),
+    ...diff ? block('Diff', diff) : [],
+    ...transcript.flatMap(({ label, text }, at) => block(`Call ${at + 1}, ${label}`, text)),
+  ];
+}
+
+export function renderCase({ at, about, sent, rows }: CaseDetail, { cases, arms, repeats, imported }: Plan): string {
+  const blocks = [
+    [`Case ${[cases[at].id, cases[at].stratum].filter(Boolean).join(', ')}`, ...passages(about)],
+    ...sent.map(({ arms, messages }) => [
+      `== Sent to ${arms}${sent.length > 1 ? ' ({+this+} marks what differs)' : ''}`,
+      ...messages.flatMap(({ role, pieces }) =>
+        block(role, pieces.map(({ text, marked }) => marked ? `{+${text}+}` : text).join(''))
+      ),
+    ]),
+    ...rows.map((row, place) => [
+      `== ${arms[place % arms.length].name}${
+        repeats > 1 ? `, repeat ${Math.floor(place / arms.length) + 1}` : ''
+      }: ${row.verdict}${row.used && ` (${row.used})`}`,
+      ...rowLines(row, Boolean(imported)),
+    ]),
+  ];
+  return `${inert(blocks.map((lines) => lines.join('\n')).join('\n\n'))}\n`;
+}
