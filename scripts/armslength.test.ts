@@ -49,7 +49,9 @@ for (const kind of ['prompt', 'tool', 'loop', 'agent']) {
 test("the docs' studies are valid and short, and their links lead somewhere", () => {
   const pages = [
     'README.md',
-    ...readdirSync(join(ROOT, 'docs')).filter((name) => name.endsWith('.md')).map((name) => `docs/${name}`),
+    ...readdirSync(join(ROOT, 'docs'), { recursive: true }).filter((name) => name.endsWith('.md')).map((name) =>
+      `docs/${name}`
+    ),
   ];
   for (const page of pages) {
     const text = read(ROOT, page);
@@ -59,8 +61,14 @@ test("the docs' studies are valid and short, and their links lead somewhere", ()
         `${page}: ${yaml}`,
       );
     }
-    for (const [, target] of text.matchAll(/\]\((?!https?:)([^)#]+)/g)) {
-      assert.ok(existsSync(join(ROOT, dirname(page), target)), `${page}: ${target}`);
+    for (const [, target, anchor] of text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)) {
+      const path = target ? join(ROOT, dirname(page), target) : join(ROOT, page);
+      assert.ok(existsSync(path), `${page}: ${target}`);
+      const headings = anchor &&
+        read(path).match(/^#+ .*/gm).map((line) =>
+          line.toLowerCase().replace(/^#+ |[^\w -]/g, '').replaceAll(' ', '-')
+        );
+      assert.ok(!anchor || headings.includes(anchor), `${page}: ${target}#${anchor}`);
     }
   }
 });

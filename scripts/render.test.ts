@@ -152,7 +152,7 @@ test('answers far larger than the heap are clipped, those that moved least of al
   ]);
   assert.match(stdout, /Long texts are clipped in 1,200 places/, stderr);
   assert.ok(stdout.length < 9_000_000);
-  assert.deepEqual(stdout.match(/M{100,}/g).map(({ length }) => length), [59_999, 59_999]);
+  assert.deepEqual(stdout.match(/M{100,}/g).map(({ length }) => length), Array(4).fill(30_000));
 });
 
 test('the archived runs render in every format', soakOnly(), async () => {
@@ -170,4 +170,24 @@ test('the archived runs render in every format', soakOnly(), async () => {
 test('the example workflow passes actionlint', unless('actionlint'), async () => {
   const { code, stdout } = await exec(ROOT, ['actionlint', 'docs/github-action.yml']);
   assert.equal(code, 0, stdout);
+});
+
+test('every view of a released run leads with the same plain finding', async () => {
+  for (const format of ['text', 'markdown', 'html']) {
+    const { stdout } = await cli(ROOT, `render runs/eslint-0fa6657fa9ba -f ${format}`);
+    const lead = stdout.replace(/<style>[^]*<\/style>/, '').split(/p = 1/)[0];
+    assert.match(
+      lead,
+      /cannot tell[^]*43.3% against 40.0%, which is too little evidence[^]*A loss of over 8 points[^]*Run more cases/,
+    );
+  }
+});
+
+test('--case shows what was sent, with its differences and line numbers', async () => {
+  const show = (id) => cli(ROOT, `render runs/eslint-0fa6657fa9ba --case ${id}`);
+  assert.match(
+    (await show('top-await')).stdout,
+    /2 {2}const fallback[^]*\{\+Parsing error[^]*== eslint-7: wrong \(391 tokens, 10.2 s\)\nAnswer:\n {2}data/,
+  );
+  assert.match((await show('top-wait')).stderr, /did you mean "top-await"/);
 });

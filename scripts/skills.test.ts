@@ -52,7 +52,7 @@ test("skill-creator's cases become a study, and no eval goes with the skill", as
       text: 'It is kind.',
       weight: 0.25,
     }]],
-    [{ prompt: 'Be brief.\n\nWhich knot?' }, [{ text: 'The work fits this description: A bowline.' }]],
+    [{ prompt: 'Be brief.\n\nWhich knot?' }, [{ text: 'Expected: A bowline.' }]],
   ]);
   assert.deepEqual([plan.repeats, plan.scope], [3, 'these']);
 });

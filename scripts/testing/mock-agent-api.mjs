@@ -1,6 +1,7 @@
 // Runs armslength against a stand-in for the paid APIs of agents' CLIs, in a network that has only loopback.
 // Stdin is {argv, steps, port}. The stand-in plays the step that follows those in a request's history, so it keeps no state.
 // A step is {shell}, {create: file}, {mcp: [server, tool]}, {tool: [name, input]}, {answer, stop?} or {status, body}.
+// A request for structured output is a judge's, and gets the step that has `isJudge`.
 // Stdout is the result, with the requests.
 import assert from 'node:assert';
 import { once } from 'node:events';
@@ -95,7 +96,9 @@ const server = createServer(async (request, response) => {
   const body = await json(request);
   requests.push({ url: request.url, key: request.headers['x-api-key'] ?? request.headers.authorization, body });
   (body.input ? responses : request.url.endsWith('/completions') ? chat : messages)(body, (at, eventsOf) => {
-    const step = steps[Math.min(at, steps.length - 1)];
+    const step = body.output_config?.format
+      ? steps.find(({ isJudge }) => isJudge)
+      : steps[Math.min(at, steps.length - 1)];
     if (step.status) return response.writeHead(step.status).end(JSON.stringify(step.body));
     if (!body.stream) {
       return response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(eventsOf(step)[0]));

@@ -9,8 +9,8 @@ const AGENTS = process.env.ARMSLENGTH_AGENTS, PORT = 8099;
 export const KEY = 'dummy-key-held-outside', API = `http://127.0.0.1:${PORT}/v1`;
 export const installed = { skip: !AGENTS && !process.env.CI && 'needs ARMSLENGTH_AGENTS=$(.ci/agents.sh)' };
 
-/** Runs the command with only loopback, a fresh home and nothing of this environment. */
-export async function sealed(dir, steps, ...args) {
+/** Runs a command with only loopback, a fresh home and nothing of this environment. */
+export async function sealed(dir, steps, argv) {
   const home = write({ '.claude/CLAUDE.md': 'AMBIENT', '.codex/AGENTS.md': 'AMBIENT' });
   const env = [
     `PATH=${AGENTS}:${dirname(NODE)}:/usr/bin:/bin`,
@@ -22,11 +22,12 @@ export async function sealed(dir, steps, ...args) {
   const { stdout, stderr } = await exec(dir, [
     ...['env', '-i', ...env, 'bwrap', '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent'],
     ...[NODE, join(ROOT, 'scripts/testing/mock-agent-api.mjs')],
-  ], { stdin: JSON.stringify({ argv: [NODE, join(DIST, 'armslength.mjs'), ...args], steps, port: PORT }) });
+  ], { stdin: JSON.stringify({ argv, steps, port: PORT }) });
   assert.ok(stdout, stderr);
   return JSON.parse(stdout);
 }
-export const sealedStudy = (dir, steps, ...flags) => sealed(dir, steps, 'study', '.', '-o', 'run', ...flags);
+export const sealedStudy = (dir, steps, ...flags) =>
+  sealed(dir, steps, [NODE, join(DIST, 'armslength.mjs'), 'study', '.', '-o', 'run', ...flags]);
 
 /** A study of one task, which is done when out.txt says "fixed". */
 export const presetStudy = (generator, settings, files) =>

@@ -90,7 +90,7 @@ export function readEvals(path: string, reading: Reading): SkillCase[] {
       files: files as Record<string, string>,
       expectations: listed.length
         ? listed.map(({ text, weight }) => ({ text, weight: weightOf(weight) }))
-        : [{ text: `The work fits this description: ${expected}` }],
+        : [{ text: `Expected: ${expected}` }],
     };
   });
 }

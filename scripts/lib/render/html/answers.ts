@@ -93,6 +93,7 @@ function answerOf(row: RowDetail, arm: string, isImported: boolean): Markup {
     ${extracted && note(['Read as ', h`<code>${extracted}</code>`])}
     ${evidence && note(`Cites ${evidence}`)}
     ${stopped && note(`Stopped: ${stopped}`)}
+    ${diff && fold('Diff', diffText(diff), isOpen)}
     ${statementsOf(row)}
     ${
     results.map(({ name, verdict, detail, output }) => [
@@ -107,7 +108,6 @@ function answerOf(row: RowDetail, arm: string, isImported: boolean): Markup {
     context.length > 0 &&
     fold(`Context shown (${context.length})`, context.map((one) => [label(one.label), one.text && verbatim(one.text)]))
   }
-    ${diff && fold('Diff', diffText(diff), isOpen)}
     ${transcript.length > 0 && fold(`Tool calls (${transcript.length})`, callsOf(transcript), isOpen)}
     ${row.clipped && note('Clipped to fit the page. `armslength render RUN --case ID` shows all of it.')}
   </article>`;

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { agentStudy } from '../../../testing/agents.ts';
 import { cli, soakOnly, study, unless, write } from '../../../testing/harness.ts';
 import { madeRun, numbered } from '../../../testing/made-run.ts';
 import { launchChromium } from '../../dom/chromium.ts';
@@ -17,7 +18,7 @@ async function open(t, dir, options = {}) {
   const url = pathToFileURL(join(write({ 'page.html': stdout }, dir), 'page.html')).href, noises = [];
   const browser = await launchChromium(), page = await browser.newPage(options);
   t.after(() => browser.close().then(() => assert.deepEqual(noises, [])));
-  page.on('request', (request) => request.url() === url || noises.push(request.url()));
+  page.on('request', (request) => request.url().split('#')[0] === url || noises.push(request.url()));
   for (const event of ['console', 'pageerror']) page.on(event, (noise) => noises.push(noise.text?.() ?? noise));
   await page.goto(url);
   return page;
@@ -40,7 +41,15 @@ test('markup stays text wherever it is put, on the first page and after it', unl
   const page = await open(t, dir);
   await page.click('#more');
   for (const id of ['#case-1', '#case-30']) {
-    assert.deepEqual(await page.locator(`${id} pre`).allTextContents(), Array(8).fill(MARKUP));
+    assert.ok((await page.textContent(`${id} .diff`)).includes(`+${MARKUP}`));
+    assert.deepEqual(await page.locator(`${id} pre:not(.diff)`).allTextContents(), [
+      MARKUP,
+      MARKUP,
+      MARKUP,
+      MARKUP,
+      MARKUP,
+      MARKUP,
+    ]);
   }
   assert.equal(await page.textContent('.verdict h2'), `${MARKUP} is better than old.`);
   assert.deepEqual([await page.locator('img, script').count(), await page.title()], [1, 'made: armslength report']);
@@ -116,3 +125,88 @@ test(
     );
   },
 );
+
+test('the address holds the view, through a reload, Back and a link', unless('chromium'), async (t) => {
+  const dir = await madeRun(numbered(60), (kase, arm) => {
+    if (kase === 59) return { ended: 'error', error: 'down' };
+    return { answer: kase % 10 ? 'plain' : 'a <needle>', score: Number(arm === 1 ? kase < 20 : arm === 2 && kase < 3) };
+  }, ['old', 'new', 'third', 'fourth', 'fifth']);
+  const page = await open(t, dir), counts = () => page.locator('[role=radiogroup] label').allInnerTexts();
+  const view = async () => [
+    await listed(page),
+    await page.locator('#grid > [open] .name').allInnerTexts(),
+    await counts(),
+    await page.inputValue('[name=words]'),
+  ];
+  assert.match(await page.innerText('header'), /NOT VALID/);
+
+  await page.getByRole('link', { name: '12 more' }).click();
+  assert.equal(await page.textContent('#shown'), 'Showing 20 of 20.');
+  await page.selectOption('[name=arm]', 'third');
+  assert.deepEqual(await listed(page), ['c0', 'c1', 'c2']);
+  await page.selectOption('[name=arm]', '');
+  await page.locator('[name=words]').pressSequentially('<NEEDLE');
+  const searched = await view();
+  assert.deepEqual([searched[0], searched[2].slice(0, 3)], [['c0', 'c10'], ['All 6', 'Moved 2', 'Gained 2']]);
+  await page.click('#case-11 > summary');
+  await page.getByRole('link', { name: 'Limits' }).click();
+  const opened = await view();
+  assert.deepEqual(opened[1], ['c10 even']);
+
+  await page.reload();
+  assert.deepEqual(await view(), opened);
+  await page.goBack();
+  await page.goBack();
+  assert.deepEqual(await view(), searched);
+  await page.goBack();
+  assert.equal(await page.textContent('#shown'), 'Showing 20 of 20.');
+  await page.goto(page.url().replace(/#.*/, '#case-50'));
+  await page.waitForSelector('#case-50[open]');
+});
+
+test(
+  "a failed trial shows the arms' difference, its diff, its tests and its calls, whole on a phone",
+  unless('chromium', 'bwrap'),
+  async (t) => {
+    const lines = Array.from({ length: 900 }, (_, at) => `line ${at}\n`).join('');
+    const call = (input) =>
+      `echo '{"kind": "shell", "name": "sh", "input": "${input}", "output": "ok"}' >> $AGENT_TRANSCRIPT`;
+    const dir = agentStudy(
+      `${call('look')}; ${call('change')}; [ -f AGENTS.md ] && echo right >> long.txt || echo wrong >> long.txt`,
+      {
+        repeats: 2,
+        cases: [{
+          id: 'one',
+          files: ['long.txt'],
+          checks: { 'check.sh': { text: 'tail -1 long.txt; grep -q right long.txt' } },
+        }],
+        arms: [{ name: 'bare' }, { name: 'guided', prompt: 'Do it well.', files: { 'AGENTS.md': { text: lines } } }],
+        grader: { type: 'command', command: ['sh', 'check.sh'] },
+      },
+      { 'long.txt': lines },
+    );
+    await study(dir);
+    const page = await open(t, dir, { viewport: { width: 390, height: 800 } });
+    assert.match(await page.innerText('#change'), /-Do it\.\n\+Do it well\.[^]*AGENTS.md/);
+    await page.click('#case-1 > summary');
+    assert.deepEqual(await page.locator('.sent mark').allInnerTexts(), [' well']);
+    assert.match(
+      await page.locator('.sides:not(.sent) article').first().innerText(),
+      /line 899\n\+wrong[^]*Output of the checks\nwrong[^]*sh: look\n+sh: change/,
+    );
+    assert.match(await page.innerText('#case-1'), /876 more lines[^]*Repeat 2/);
+    const cut = await page.evaluate(() => {
+      for (const folded of document.querySelectorAll('details')) folded.open = true;
+      return [...document.querySelectorAll('html, pre, table, nav, section')]
+        .filter((one) =>
+          one.scrollWidth > one.clientWidth || (one.localName !== 'html' && one.scrollHeight > one.clientHeight)
+        ).map((one) => one.outerHTML.slice(0, 80));
+    });
+    assert.deepEqual(cut, []);
+  },
+);
+
+test('an import with no answers says so', unless('chromium'), async (t) => {
+  const page = await open(t, await madeRun(numbered(2), () => ({ score: 1 })));
+  assert.match(await page.innerText('#cases'), /hold scores and no answers/);
+});

@@ -16,7 +16,11 @@ import { diffText } from './texts.ts';
 const STRATA = 100;
 const MOVED = 8;
 const STATEMENTS = 12;
-const OPEN_DIFFS = 3;
+const SHORT_DIFF = 600;
+
+/** The sentences that all views share put commands and settings in backticks. */
+const withCode = (text: string): Part =>
+  text.split(/`([^`]+)`/).map((piece, at) => at % 2 ? h`<code>${piece}</code>` : piece);
 
 const toneOf = ({ verdict, nonInferior }: Comparison): string =>
   verdict === 'inconclusive' && nonInferior ? 'better' : verdict;
@@ -31,7 +35,9 @@ function sentence(test: OverallComparison, report: Report): Part {
 function verdict(test: OverallComparison, report: Report): Markup {
   const { measure, scope, verdict } = test.decision, isUsual = measure === 'correct' && scope === 'similar';
   const tone = !report.valid ? 'doubtful' : isUsual && verdict !== 'same' ? toneOf(test) : verdict;
-  return h`<div class="verdict ${tone}"><h2>${sentence(test, report)}.</h2>${terms(leadFacts(test, report))}</div>`;
+  return h`<div class="verdict ${tone}"><h2>${sentence(test, report)}.</h2>${
+    terms(leadFacts(test, report).map(([label, text]) => [label, withCode(text)]))
+  }</div>`;
 }
 
 /** Each arm's differences from the baseline, once. */
@@ -40,7 +46,11 @@ function whatDiffers({ plan, differences }: Details): Part {
   return comparedArms(plan).map((at) => [
     h`<h3><span class="removed">- ${baseline}</span> <span class="added">+ ${plan.arms[at].name}</span></h3>`,
     differences[at].map(({ label, text }, place) =>
-      fold(label, diffText(text), place < OPEN_DIFFS && plan.arms.length < 5)
+      fold(
+        label,
+        diffText(text),
+        (!place || differences[at].length < 3 || text.length < SHORT_DIFF) && plan.arms.length < 5,
+      )
     ),
     !differences[at].length && note('The plan gives these two the same.'),
   ]);
@@ -161,6 +171,6 @@ export const resultSections = (report: Report, details: Details, link: CaseLink)
   {
     id: 'limits',
     title: 'Limits',
-    body: h`<ul class="limits">${caveatsOf(report).map((limit) => h`<li>${limit}</li>`)}</ul>`,
+    body: h`<ul class="limits">${caveatsOf(report).map((limit) => h`<li>${withCode(limit)}</li>`)}</ul>`,
   },
 ];

@@ -29,7 +29,7 @@ pre { margin: 0.35rem 0; padding: 0.45rem 0.65rem; white-space: pre-wrap;
   background: var(--well); border-radius: 6px; line-height: 1.3; }
 mark { background: var(--warn-bg); color: inherit; box-shadow: 0 1px var(--warn); }
 summary:not(#grid > * > *) { padding: 0.2rem 0; color: var(--link); font-size: 0.8125rem; }
-.diff span, .numbered span { display: block; }
+.diff span, .numbered span { display: block; min-height: 1lh; }
 .added { background: var(--good-bg); }
 .removed { background: var(--bad-bg); }
 h3 :is(.added, .removed) { padding: 0.1rem 0.4rem; border-radius: 4px; }

@@ -24,7 +24,7 @@ function folded(text: string, show: (line: string, at: number) => Part, kind?: s
 export const verbatim = (text: string): Markup => text.length < 200 ? block(text) : folded(text, (line) => `${line}\n`);
 
 export const numbered = (text: string): Markup =>
-  folded(text, (line, at) => h`<span data-line="${at + 1}">${`${line}\n`}</span>`, 'numbered');
+  folded(text, (line, at) => h`<span data-line="${at + 1}">${line}</span>`, 'numbered');
 
 const KINDS: [RegExp, string][] = [[/^(--- |\+\+\+ |@@ |\()/, 'place'], [/^\+/, 'added'], [/^-/, 'removed']];
 
@@ -35,7 +35,7 @@ export function diffText(diff: string): Markup {
     kinds[at] === 'removed' && kinds[at + 1] === 'added' && kinds[at - 1] !== 'removed' && kinds[at + 2] !== 'added';
   return folded(diff, (line, at) => {
     const other = isSwap(at) ? lines[at + 1] : isSwap(at - 1) ? lines[at - 1] : line;
-    return h`<span class="${kinds[at]}">${line[0]}${marks(piecesOf(line.slice(1), other.slice(1)))}${'\n'}</span>`;
+    return h`<span class="${kinds[at]}">${line[0]}${marks(piecesOf(line.slice(1), other.slice(1)))}</span>`;
   }, 'diff');
 }
 
