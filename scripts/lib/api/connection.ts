@@ -1,11 +1,23 @@
 // The way to one server: kept alive, and through the proxy that HTTP_PROXY, HTTPS_PROXY and NO_PROXY ask for.
-import type { Agent, ClientRequest, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
+import type { Agent, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import { urlToHttpOptions } from 'node:url';
 import { getProxyForUrl } from 'proxy-from-env';
 import { badInput } from '../errors.ts';
 
+export interface Call {
+  path: string;
+  headers: OutgoingHttpHeaders;
+  body: string;
+  onReply(reply: IncomingMessage): void;
+  onError(error: unknown): void;
+}
+
+/** A kept connection that breaks this soon was closed before the call, as llama.cpp does after a stream. */
+const STALE_MS = 200;
+
 export interface Connection {
-  post(path: string, headers: OutgoingHttpHeaders, onReply: (reply: IncomingMessage) => void): ClientRequest;
+  /** Gives the function that ends the call. */
+  post(call: Call): () => void;
   close(): void;
 }
 
@@ -26,9 +38,22 @@ export async function connectTo(url: URL): Promise<Connection> {
   const { Agent, request } = isSecure ? await import('node:https') : await import('node:http');
   const agent = proxy ? await proxyAgent(proxy, isSecure) : new Agent({ keepAlive: true });
   const { protocol, hostname, port } = urlToHttpOptions(url);
-  return {
-    post: (path, headers, onReply) =>
-      request({ protocol, hostname, port, path, method: 'POST', agent, headers }, onReply),
-    close: () => agent.destroy(),
-  };
+
+  function post(call: Call): () => void {
+    const { path, headers, body, onReply, onError } = call, started = performance.now();
+    const sent = request({ protocol, hostname, port, path, method: 'POST', agent, headers }, (reply) => {
+      isWaiting = false;
+      onReply(reply);
+    });
+    let isWaiting = true, end = (): void => void sent.destroy();
+    sent.on('error', (error) => {
+      if (isWaiting && sent.reusedSocket && performance.now() - started < STALE_MS) end = post(call);
+      else onError(error);
+    }).end(body);
+    return () => {
+      isWaiting = false;
+      end();
+    };
+  }
+  return { post, close: () => agent.destroy() };
 }

@@ -46,7 +46,7 @@ export async function openEndpoint(
             ? error
             : new CallFailure(kind, `${url.origin}: ${messageOf(error) || codeOf(error)}`),
         );
-        call.destroy();
+        end();
       }
       function read(response: IncomingMessage): void {
         const status = response.statusCode!;
@@ -64,7 +64,7 @@ export async function openEndpoint(
           else resolve(reader.end(mask));
         });
       }
-      const call = send(target, headers, read).on('error', fail).end(body);
+      const end = send({ path: target, headers, body, onReply: read, onError: fail });
       // A silent connection says nothing about the model, so it is retried and never scored.
       const silence = (): void =>
         fail(new CallFailure('silent', `${url.origin}: silent for longer than timeoutSeconds (${seconds})`));

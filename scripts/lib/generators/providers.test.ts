@@ -200,3 +200,14 @@ test('plan.mjs, copied alone, knows the list prices', async () => {
   const { stdout, stderr } = await exec(dir, [NODE, 'plan.mjs', '.', '-o', 'run']);
   assert.match(stdout, /"listPrices":\{"gpt-4.1 at api.openai.com"/, stderr);
 });
+
+test('a kept connection that the server has closed costs no call', async (t) => {
+  const used = new WeakSet();
+  const { baseUrl } = await fakeApi(t, (_, __, { socket }) => {
+    if (used.has(socket)) socket.destroy();
+    used.add(socket);
+    return completion('1000');
+  });
+  const { report: { usage } } = await study(sums(3, baseUrl, { retries: 0 }), ['-j', '1']);
+  assert.deepEqual([usage.calls, usage.callsWithoutTokens], [6, 0]);
+});

@@ -55,7 +55,7 @@ function strength(test: OverallComparison, { comparisons }: Report, { stopEarly 
     withNearMisses && withNearMisses.verdict !== verdict &&
     `Had near misses counted, the verdict would be ${withNearMisses.verdict}.`,
     ...Object.entries(test.measures ?? {}).map(([name, measure]) =>
-      'offset' in measure && measure.offset &&
+      'offset' in measure && measure.offset && measure.totalRatio !== null &&
       `Some case has no ${nounOf(name)}, so ${
         Number(measure.offset.toPrecision(3))
       } was added to every row to take its ratio.`

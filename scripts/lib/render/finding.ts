@@ -84,10 +84,12 @@ function amountText(
   const verdicts = onTheseCases && onTheseCases.verdict !== verdict
     ? `${word(onTheseCases.verdict)} on these cases, ${word(verdict)} on similar ones`
     : word(verdict);
-  return `${verdicts}: ${times(ratio)} on a typical case (${range(interval, times)})` +
-    `${totalRatio === null ? '' : `, ${times(totalRatio)} in total`}; ${show(means[1])} a row against ${
-      show(means[0])
-    }`;
+  const each = `${show(means[1])} a row against ${show(means[0])}`;
+  // No ratio to nothing means much.
+  if (totalRatio === null) return `${verdicts}: ${each}`;
+  return `${verdicts}: ${times(ratio)} on a typical case (${range(interval, times)}), ${
+    times(totalRatio)
+  } in total; ${each}`;
 }
 
 function graderText(measure: GraderMeasure): string {

@@ -68,7 +68,7 @@ function foundIn(styled: string, decimal?: Decimal): Found[] {
 }
 
 const isWorking = ({ after }: Found): boolean =>
-  /^[^\d,;:=≈]{0,25}?\)? ?[=≈]|^ [a-z/]+ [-+*×x/÷] \p{Sc}?\d/u.test(after);
+  /^[^\d,;:=≈]{0,25}?\)? ?[=≈]|^ ([a-z/]+ [-+*×x/÷]|times|plus|minus|(divided|multiplied) by) \p{Sc}?\d/u.test(after);
 
 /** Applies each preference in turn, as far as some quantity meets it. */
 const preferring = (all: Found[], ...tests: ((one: Found) => boolean)[]): Found[] =>

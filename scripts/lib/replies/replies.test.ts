@@ -249,6 +249,7 @@ test('the value of a sum in the question is not taken for one of its givens', ()
     ['What is 48213 + 77359?', 'The sum of 48213 and 77359 is 125572.', '125572'],
     ['What is 48213 + 77359?', 'You get 125572 as the sum of 48213 and 77359.', '125572'],
     ['What is 12 * 13?', '12 times 13 is 156.', '156'],
+    ['What is 74 times 15?', 'We add them to get 74 times 15. So, 74 times 15 is 1110.', '1110'],
     ['What is 90-7?', '90 less 7 is 83.', '83'],
     ['What is 100/4?', '100 divided into 4 parts is 25.', '25'],
     ['What is 2^10?', '2 to the power of 10 is 1024.', '1024'],

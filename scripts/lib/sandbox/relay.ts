@@ -152,7 +152,7 @@ export class Relay {
         resolve({ reading, failure: new CallFailure(kind, `${url.origin}: ${messageOf(error) || codeOf(error)}`) });
         answer.destroy();
       };
-      const call = connection.post(url.pathname + url.search, headers, (reply) => {
+      const onReply = (reply: IncomingMessage): void => {
         const status = reply.statusCode!;
         const passed = Object.fromEntries(Object.entries(reply.headers).filter(([name]) => !NOT_PASSED.test(name)));
         reply.on('error', broke);
@@ -169,12 +169,12 @@ export class Relay {
         reading = new ReplyReader();
         reply.on('data', onData).on('data', (chunk) => reading!.add(chunk)).on('end', () => resolve({ reading }));
         reply.pipe(answer.writeHead(status, mask(passed)));
-      });
+      };
+      const end = connection.post({ path: url.pathname + url.search, headers, body, onReply, onError: broke });
       answer.on('close', () => {
         resolve({ reading, hungUp: true });
-        if (!answer.writableEnded) call.destroy();
+        if (!answer.writableEnded) end();
       });
-      call.on('error', broke).end(body);
     });
   }
 
