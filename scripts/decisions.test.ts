@@ -252,3 +252,15 @@ test('`import` takes the measure and the scope, and `power` plans for both', asy
   assert.deepEqual(planned.map(({ scope }) => scope), ['these', 'similar', 'these']);
   assert.ok(planned[0].repeats > 3 && planned[1].cases < 15 && planned[2].repeats <= 4, JSON.stringify(planned));
 });
+
+test('a few repeats that agree are not called noise, and the advice is not to take the cheaper arm', async () => {
+  const rows = ['a', 'b'].flatMap((id) =>
+    [1, 2, 3].flatMap((
+      repeat,
+    ) => [`${id},old,${repeat},${Number(id === 'b')},0.${10 + repeat}`, `${id},new,${repeat},1,0.${50 + repeat}`])
+  );
+  const dir = write({ 'rows.csv': ['case,arm,repeat,correct,cost_usd', ...rows].join('\n') });
+  await cli(dir, 'import rows.csv --scope these -o run');
+  await cli(dir, 'analyze run');
+  assert.match((await cli(dir, 'render run')).stdout, /Why +The repeats agree.*\n +Next +To find/);
+});

@@ -34,6 +34,12 @@ export const command: Command = defineCommand({
   async run([repo], { test, setup, out, agent, model, ...flags }, terminal) {
     if (test === undefined) throw badInput("--test is missing; give the command that runs the repository's tests");
     if (!out) throw badInput('-o is missing; give a folder to write the study to');
+    const [, venv] = /\b(?:venv|virtualenv) +([\w./-]+)/.exec(setup ?? '') ?? [];
+    if (venv && /^(pytest|python[\d.]*)\b/.test(test)) {
+      throw badInput(
+        `--setup makes the environment ${venv}, which --test would not use; give ${quoted(`${venv}/bin/${test}`)}`,
+      );
+    }
     if (!agent !== !model) throw badInput('--agent and --model go together; give both, or neither');
     const generator = agent ? { type: 'agent', preset: agent, model } : { type: 'external' };
     const count = readCount(flags.count), jobs = readJobs(flags.jobs) ?? availableParallelism(), { say } = terminal;

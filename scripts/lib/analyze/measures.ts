@@ -19,7 +19,8 @@ function amountRuns(tally: Tally, amount: Amount, cases: number[], arm: number):
   const { plan, trialIndex, partlyCounted } = tally, table = tally.amounts[amount];
   const hasNoTools = plan.arms.map((arm) => callsThroughUs(arm) && !Object.keys(arm.mcp).length);
   function own(trial: number): number {
-    if (['error', 'missing'].includes(tally.outcome(trial)) || (amount === 'tokens' && partlyCounted.has(trial))) {
+    const outcome = tally.outcome(trial);
+    if (outcome === 'error' || outcome === 'missing' || (amount === 'tokens' && partlyCounted.has(trial))) {
       return NaN;
     }
     return amount === 'toolCalls' && hasNoTools[trialIndex.armAt(trial)] ? 0 : table.values[trial];

@@ -36,9 +36,13 @@ export class Scores {
   /** An arm's rows in some cases, beside the baseline's. `valueAt` may adjust a trial's value. */
   runs(cases: ArrayLike<number>, arm: number, valueAt = (trial: number): number => this.values[trial]): Runs {
     const { trialIndex } = this, { repeats } = trialIndex.plan;
-    const column = (side: number): Float64Array =>
-      new Float64Array(cases.length * repeats)
-        .map((_, row) => valueAt(trialIndex.at(cases[Math.floor(row / repeats)], side, row % repeats)));
+    function column(side: number): Float64Array {
+      const values = new Float64Array(cases.length * repeats);
+      for (let row = 0; row < values.length; row++) {
+        values[row] = valueAt(trialIndex.at(cases[Math.floor(row / repeats)], side, row % repeats));
+      }
+      return values;
+    }
     return { baseline: column(this.baseline), arm: column(arm), repeats };
   }
 

@@ -2,13 +2,14 @@
 import { mostCalls, sizeOf, trialsOf } from '../generators/calls.ts';
 import { generatorOf, isAgent, pricesOf } from '../generators/generator.ts';
 import { openingMessages } from '../generators/prompt.ts';
+import { factsOf } from '../graders/grader.ts';
 import { scratchDir } from '../host/scratch.ts';
 import type { Planned } from '../plan/make-plan.ts';
 import { Blobs } from '../records/blobs.ts';
 import { type Plan, supports } from '../records/plan.ts';
 import { meter } from '../records/spend.ts';
 import { dollars } from '../render/phrases.ts';
-import { clip, count, inert } from '../words.ts';
+import { clip, count, inert, some } from '../words.ts';
 
 const CHARS_PER_TOKEN = 4, ASSUMED_OUTPUT_TOKENS = 500, SAMPLE = 200;
 
@@ -22,7 +23,10 @@ export function preview(plan: Plan, blobs: Blobs): string {
       outputTokens = calls * (cap || ASSUMED_OUTPUT_TOKENS);
     const { costUsd } = meter({ inputTokens, outputTokens }, isAgent(arm) ? undefined : pricesOf(plan, arm));
     const lines = [
-      `Arm ${arm.name}: up to ${count(calls, 'call')}, about ${count(inputTokens, 'input token')}`,
+      isAgent(arm)
+        ? `Arm ${arm.name}: up to ${count(calls, 'run')} of the agent, each of many model calls`
+        : `Arm ${arm.name}: up to ${count(calls, 'call')}, about ${count(inputTokens, 'input token')}`,
+      ...arm.files ? [`  (with the files ${some(Object.keys(plan.trees[arm.files]))})`] : [],
       ...(arm.loop ? [`  (goes on from the answer of ${arm.loop.from}, with feedback)`] : []),
       ...arm.context.map(({ id }) => `  (the output of "${id}" is added, and is not counted here)`),
       ...(prompts[0] ?? []).map(({ role, content }) => `  ${role}: ${clip(content, 4000).replaceAll('\n', '\n    ')}`),
@@ -35,7 +39,12 @@ export function preview(plan: Plan, blobs: Blobs): string {
     : `Estimated cost: ${
       dollars(cost)
     }, at ${CHARS_PER_TOKEN} characters a token, with each reply at maxTokens or else ${ASSUMED_OUTPUT_TOKENS} tokens.`;
-  return inert(`${[`Dry run: ${sizeOf(plan)}.\n${estimate}`, ...arms.map(({ text }) => text)].join('\n\n')}\n`);
+  const judging = factsOf(plan.graders).some(({ callsModel }) => callsModel)
+    ? " The judge's calls are not counted."
+    : '';
+  return inert(
+    `${[`Dry run: ${sizeOf(plan)}.${judging}\n${estimate}`, ...arms.map(({ text }) => text)].join('\n\n')}\n`,
+  );
 }
 
 /** The same, for a plan that is not saved. */

@@ -22,7 +22,7 @@ export const textGraderFacts = (settings: KindSettings): Omit<GraderFacts, 'vers
 });
 
 export const CUT_IT_OUT = 'cut the answer out of a longer key with `answerPattern`';
-export const NO_ANSWER = 'has an empty key; give it an `answer`';
+export const NO_ANSWER = 'has an empty key; give it an `answer`, or name that column with `columns: { answer: NAME }`';
 
 /** The first problem with any of a case's accepted answers, of which it must have one. */
 export function answerProblem({ key }: Case, problemOf?: (answer: string) => string | undefined): string | undefined {

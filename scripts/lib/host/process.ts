@@ -95,7 +95,9 @@ export function runProcess([program, ...args]: string[], options: ProcessOptions
     stdout: '',
     stderr: '',
     fault: 'unstarted',
-    ending: `could not start (${error.code ?? error.message})`,
+    ending: `could not start (${error.code ?? error.message})${
+      error.code === 'EACCES' ? '; make it executable, or name its interpreter first' : ''
+    }`,
   }));
 }
 

@@ -41,8 +41,11 @@ export function* csvRows(text: string, path: string, expected: string[]): Genera
   if (twice) throw badInput(`${path}:${above + 1}: two columns are named ${quoted(twice)}; rename one`);
 
   const width = header.findLastIndex(Boolean) + 1;
+  const [names] = rows;
   let next = above + 1;
-  for (const cells of rows) {
+  // Each row is let go as it is read, so that a large file is not held twice.
+  rows.reverse();
+  for (let cells; (cells = rows.pop());) {
     const line = next, fields: Record<string, string> = {};
     next++;
     for (const cell of cells) if (cell.includes('\n')) next += cell.split('\n').length - 1;
@@ -64,6 +67,6 @@ export function* csvRows(text: string, path: string, expected: string[]): Genera
       }
       if (cell && header[at]) fields[header[at]] = cell;
     });
-    yield { place: `${path}:${line}`, fields, names: rows[0] };
+    yield { place: `${path}:${line}`, fields, names };
   }
 }

@@ -11,7 +11,7 @@ import { explain, runProcess } from '../host/process.ts';
 import { buildCache } from '../host/programs.ts';
 import { canonical, sha256 } from '../records/canonical.ts';
 import { BUILT, isInnerPath } from '../records/plan.ts';
-import { quoted } from '../words.ts';
+import { quoted, some } from '../words.ts';
 import type { ToolSpec } from './schema.ts';
 
 const BUILD_SECONDS = 3600;
@@ -49,6 +49,10 @@ async function build(spec: Exclude<ToolSpec, string>, studyDir: string, place: s
   const git = (...args: string[]): Promise<string> =>
     step(['git', '-C', repo, ...args], '.', `${place}: cannot find the revision ${quoted(spec.git!)}`);
   const commit = spec.git && await commitOf(spec.git, git);
+  if (spec.git === 'HEAD') {
+    const edited = await git('--no-optional-locks', 'diff', '--name-only', 'HEAD').catch(() => '');
+    if (edited) say(`${spec.path} is built at HEAD, without your uncommitted changes to ${some(edited.split('\n'))}.`);
+  }
   const key = sha256(canonical([commit, spec.build])).slice(0, 24), dir = join(buildCache(), key);
   if (existsSync(`${dir}.done`) && existsSync(dir)) return { key, commit };
 

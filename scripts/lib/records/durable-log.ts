@@ -19,6 +19,7 @@ import type { Frozen } from './plan.ts';
 
 const sync = promisify(fdatasync);
 const SYNC_EVERY_MS = 20;
+const MOST_UNWRITTEN = 2 ** 16;
 
 export interface LogOptions<T> {
   folder: RunFolder;
@@ -31,7 +32,7 @@ export interface LogOptions<T> {
 }
 
 /**
- * An append-only artifact of paid work. A record reaches the file before `append` returns, so it survives a kill,
+ * An append-only artifact of paid work. A record reaches the file before any further call starts, so it survives a kill,
  * and reaches the disk with the next group sync. A journal notes each call as it starts, to tell which a kill lost.
  */
 export class DurableLog<T extends object> {
@@ -43,7 +44,8 @@ export class DurableLog<T extends object> {
   #journal?: number;
   #journalPath!: string;
   #starting: string[] = [];
-  #noted?: Promise<void>;
+  #unwritten = '';
+  #written?: Promise<void>;
   /** While set, the file is as it was found: sealed after this many bytes. */
   #sealedAt?: number;
   #failure?: unknown;
@@ -90,19 +92,35 @@ export class DurableLog<T extends object> {
   }
 
   /**
-   * Notes a call, which may be made once this resolves. Calls that start in one turn of the event loop share a write.
-   * Record the `lost` calls before the first of these.
+   * Notes a call, which may be made once this resolves. Record the `lost` calls before the first of these.
    */
   begin(key: string): Promise<void> {
     if (this.#journal === undefined) {
+      this.#flush();
       this.#journal = openSync(this.#journalPath, 'w');
       this.#write(this.#journal, `${this.#chain.lines}\n`);
     }
     this.#starting.push(`${key}\n`);
-    return this.#noted ??= nextTurn().then(() => {
-      this.#noted = undefined;
-      this.#write(this.#journal!, this.#starting.splice(0).join(''));
+    return this.#writeSoon();
+  }
+
+  /** The records and the calls of one turn of the event loop share their writes. */
+  #writeSoon(): Promise<void> {
+    if (this.#written) return this.#written;
+    this.#written = nextTurn().then(() => {
+      this.#written = undefined;
+      this.#flush();
     });
+    // Whoever writes next gets the failure too.
+    this.#written.catch(() => {});
+    return this.#written;
+  }
+
+  #flush(): void {
+    const records = this.#unwritten;
+    this.#unwritten = '';
+    if (records) this.#write(this.#fd, records);
+    if (this.#starting.length) this.#write(this.#journal!, this.#starting.splice(0).join(''));
   }
 
   /** After one failed write nothing more is written, so a torn line can only be the last. */
@@ -118,7 +136,10 @@ export class DurableLog<T extends object> {
   append(record: T): void {
     if (this.#sealedAt !== undefined) this.#cut(this.#path, this.#sealedAt);
     this.#sealedAt = undefined;
-    this.#write(this.#fd, this.#chain.record(record));
+    if (this.#failure) throw this.#failure;
+    this.#unwritten += this.#chain.record(record);
+    if (this.#unwritten.length > MOST_UNWRITTEN) this.#flush();
+    else this.#writeSoon();
     this.#nextSync ??= setTimeout(() => this.#startSync(), SYNC_EVERY_MS);
   }
 
@@ -127,6 +148,7 @@ export class DurableLog<T extends object> {
     this.#nextSync = undefined;
     return this.#queued ??= this.#syncing = this.#syncing.then(() => {
       this.#queued = undefined;
+      this.#flush();
       return sync(this.#fd);
     }).catch((error) => void (this.#failure = error));
   }
@@ -139,7 +161,7 @@ export class DurableLog<T extends object> {
 
   async seal(): Promise<void> {
     try {
-      if (this.changed) this.#write(this.#fd, this.#chain.seal());
+      if (this.changed) this.#unwritten += this.#chain.seal();
       await this.synced();
       rmSync(this.#journalPath, { force: true });
     } finally {

@@ -1,7 +1,8 @@
 // One case in the terminal: what was sent, and how each answer came about.
-import type { Plan } from '../records/plan.ts';
+import type { Arm, Plan } from '../records/plan.ts';
 import { inert, quoted } from '../words.ts';
 import type { CaseDetail, Passage, RowDetail } from './details.ts';
+import { differingPaths } from './differences.ts';
 
 const block = (
   label: string,
@@ -39,9 +40,16 @@ function rowLines(row: RowDetail, isImported: boolean): string[] {
   ];
 }
 
-export function renderCase({ at, about, sent, rows }: CaseDetail, { cases, arms, repeats, imported }: Plan): string {
+export function renderCase({ at, about, sent, rows }: CaseDetail, plan: Plan): string {
+  const { cases, arms, repeats, imported } = plan, paths = (arm: Arm): string[] => differingPaths(arm, plan, cases[at]);
   const blocks = [
-    [`Case ${[cases[at].id, cases[at].stratum].filter(Boolean).join(', ')}`, ...passages(about)],
+    [
+      `Case ${[cases[at].id, cases[at].stratum].filter(Boolean).join(', ')}`,
+      ...passages(about),
+      ...arms.filter((arm) => paths(arm).length).map((arm) =>
+        `Files that differ in ${arm.name}: ${paths(arm).join(', ')}`
+      ),
+    ],
     ...sent.map(({ arms, messages }) => [
       `== Sent to ${arms}${sent.length > 1 ? ' ({+this+} marks what differs)' : ''}`,
       ...messages.flatMap(({ role, pieces }) =>

@@ -1,7 +1,7 @@
 // Where two texts differ, and what differs between two arms.
 import { diffWordsWithSpace } from 'diff';
 import { baselineOf } from '../records/decision.ts';
-import { type Arm, filesFor, type Plan, type Tree } from '../records/plan.ts';
+import { type Arm, type Case, filesFor, type Plan, type Tree } from '../records/plan.ts';
 import { hunksOf } from '../sandbox/workspace/diff.ts';
 import type { Passage } from './details.ts';
 import { toolLine } from './phrases.ts';
@@ -93,14 +93,18 @@ function diffOfTexts(before = '', after = ''): string {
   return diff.match(/^@@ /gm)?.length === 1 ? diff.slice(diff.indexOf('\n') + 1) : diff;
 }
 
+/** The files of a case in which an arm differs from the baseline, the outermost first. */
+export function differingPaths(arm: Arm, plan: Plan, kase: Case): string[] {
+  const [old, fresh] = [plan.arms[baselineOf(plan)], arm].map((one) => filesFor(plan, one, kase));
+  return Object.keys({ ...fresh, ...old }).filter((path) => old[path]?.sha256 !== fresh[path]?.sha256)
+    .sort((a, b) => a.split('/').length - b.split('/').length);
+}
+
 /** A diff for each thing in which an arm differs from the baseline. Files for single cases are those of the first. */
 export function armDifferences(arm: Arm, plan: Plan, fileText: (hash: string) => string): Passage[] {
   const both = [plan.arms[baselineOf(plan)], arm], [before, after] = both.map((one) => settingsOf(one, plan));
   const [old, fresh] = both.map((one) => filesFor(plan, one, plan.cases[0]));
-  const paths = [...new Set([...Object.keys(fresh), ...Object.keys(old)])].filter((path) =>
-    old[path]?.sha256 !== fresh[path]?.sha256
-  )
-    .sort((a, b) => a.split('/').length - b.split('/').length);
+  const paths = differingPaths(arm, plan, plan.cases[0]);
   const where = both.some(({ filesByCase }) => filesByCase) ? `, in case ${plan.cases[0].id}` : '';
   const textIn = (tree: Tree, path: string): string | undefined => tree[path] && fileText(tree[path].sha256);
   return [

@@ -40,7 +40,7 @@ export const comparisonFacts = (test: OverallComparison, report: Report): Fact[]
   ...statisticFacts(test),
   ['Gained', say.movedCases(test, 'gained', 6)],
   ['Lost', say.movedCases(test, 'lost', 6)],
-  ...report.design.isRelative ? [] : [['Pairs', say.pairsLine(test)] as Fact],
+  ...report.design.isRelative || say.hasPartialScores(report.arms) ? [] : [['Pairs', say.pairsLine(test)] as Fact],
 ];
 
 function armFacts({ name, tools, diagnostics, parsing, loop }: Report['arms'][0]): (Fact | undefined)[] {

@@ -21,7 +21,8 @@ export const nounOf = (measure: string): string =>
 
 const capitalised = (text: string): string => text[0].toUpperCase() + text.slice(1);
 const hundredths = (share: number): number => Number((share * 100).toPrecision(6));
-export const times = (ratio: number): string => `${grouped(Number(ratio.toPrecision(3)))}x`;
+export const times = (ratio: number): string =>
+  `${grouped(Number(ratio.toPrecision(Math.abs(ratio - 1) < 0.005 ? 4 : 3)))}x`;
 export const theseCases = ({ cases }: OverallComparison): string =>
   cases === 1 ? 'this case' : `these ${grouped(cases)} cases`;
 
@@ -85,8 +86,8 @@ function amountText(
     ? `${word(onTheseCases.verdict)} on these cases, ${word(verdict)} on similar ones`
     : word(verdict);
   const each = `${show(means[1])} a row against ${show(means[0])}`;
-  // No ratio to nothing means much.
-  if (totalRatio === null) return `${verdicts}: ${each}`;
+  // A ratio to nothing means little, and so does one that the data do not bound.
+  if (totalRatio === null || interval[0] < 1e-5) return `${verdicts}: ${each}`;
   return `${verdicts}: ${times(ratio)} on a typical case (${range(interval, times)}), ${
     times(totalRatio)
   } in total; ${each}`;

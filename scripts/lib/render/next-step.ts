@@ -13,13 +13,16 @@ import {
 } from '../analyze/stats/repeats-power.ts';
 import { isAmount } from '../records/decision.ts';
 import type { AmountMeasure, GraderMeasure, OverallComparison, Report } from '../records/report.ts';
-import { count, grouped, percent } from '../words.ts';
+import { count, grouped, percent, some } from '../words.ts';
 import { type Fact, isWithinMargin, nounOf, theseCases, times } from './finding.ts';
 import { dollars } from './phrases.ts';
 
 const POWER = 0.8;
 /** Where both arms pass or fail this share of the rows, the cases leave no room for a difference. */
 const NO_ROOM = 0.9;
+
+/** The cheaper arm is suggested only if taking it cannot lose more than this. */
+const SMALL_STAKE = 0.1;
 
 const inPoints = (share: number): string => count(Number((share * 100).toFixed(1)), 'point');
 
@@ -65,7 +68,13 @@ function cause(subject: Subject): string {
   if (lack) {
     return `The cases are too ${lack}: the arms score ${score!.means.map((mean) => percent(mean!)).join(' and ')}.`;
   }
-  if (decision.scope === 'these') return 'Noise: the repeats of a case vary too much for so few of them.';
+  if (decision.scope === 'these') {
+    return amount || variation?.noise
+      ? 'Noise: the repeats of a case vary too much for so few of them.'
+      : `The repeats agree, but too few rows differ to rule out chance: ${gained + lost} of ${
+        count(cases, 'case')
+      } moved.`;
+  }
   const fewest = amount ? FEWEST_FOR_AMOUNTS : fewestCases(report.comparisons.length, Boolean(report.facts?.stopEarly));
   if (cases < 2 * fewest) {
     return `Too few cases: there ${cases === 1 ? 'is' : 'are'} ${cases}, and at least ${fewest} must move.`;
@@ -125,7 +134,9 @@ function design(subject: Subject): string | undefined {
 }
 
 function remedy(subject: Subject): string {
-  const { test, report, amount } = subject, lack = lackOfRoom(subject), cost = findingOn(test, 'cost')?.verdict;
+  const { test, report, amount, interval } = subject,
+    lack = lackOfRoom(subject),
+    cost = findingOn(test, 'cost')?.verdict;
   if (hasManyGaps(subject) && !report.valid) {
     return 'Mend what failed, and run it again: only those rows are asked for.';
   }
@@ -133,8 +144,10 @@ function remedy(subject: Subject): string {
     return 'Drop the change, or try a larger one: a worthwhile difference had become unlikely.';
   }
   const cheaper = cost === 'better' ? test.arm : cost === 'worse' && test.baseline;
+  const atStake = cheaper === test.arm ? -interval[0] : interval[1];
   return [
-    !amount && cheaper && `If what is left does not matter, take ${cheaper}, which costs less.`,
+    !amount && cheaper && atStake <= SMALL_STAKE &&
+    `If what is left does not matter, take ${cheaper}, which costs less.`,
     lack && `Use ${lack === 'easy' ? 'harder' : 'easier'} cases.`,
     design(subject) ??
       (test.worstCase
@@ -177,9 +190,16 @@ function action({ test, report, amount }: Subject): string {
       ? `Take ${cost === 'better' ? arm : baseline}, which costs less.`
       : 'Take whichever is simpler or cheaper.';
   }
-  const correctness = findingOn(test, 'correct')?.verdict;
+  const { verdict: correctness, interval: [low] } = findingOn(test, 'correct')!;
   if (amount && correctness === 'worse') return `Weigh the saving against correctness, in which ${arm} is worse.`;
-  return `Take ${arm}${cost === 'worse' && !amount ? ', if the gain is worth its higher cost' : ''}.` +
+  if (amount && low < 0 && !test.worstCase?.withinMargin) {
+    const next = report.design.margin
+      ? ' That is past the margin; `armslength power --margin` says how many cases it takes.'
+      : '';
+    return `Take ${arm} if you can risk up to ${inPoints(-low)} of correctness.${next}`;
+  }
+  const isDearer = cost === 'worse' && (test.measures!.cost as AmountMeasure).totalRatio! > 1.05;
+  return `Take ${arm}${isDearer && !amount ? ', if the gain is worth its higher cost' : ''}.` +
     (scope === 'these' ? ' To know that it carries over to other cases, add more.' : '');
 }
 
@@ -198,6 +218,14 @@ export function nextStepFacts(test: OverallComparison, report: Report): Fact[] {
     },
   };
   if ((subject.amount?.ratio ?? subject.score?.difference ?? null) === null) {
+    const failed = report.arms.filter(({ scored, outcomes }) => !scored && outcomes.error).map(({ name }) => name);
+    if (failed.length) {
+      const first = report.facts?.reasons.error;
+      return [['Why', `No row of ${some(failed)} gave an answer.${first ? ` The first error: ${first}` : ''}`], [
+        'Next',
+        'Mend that, and run it again.',
+      ]];
+    }
     const next = isAmount(measure)
       ? 'Give `prices`, or use a generator that reports it.'
       : 'Mend the failures, and run it again.';

@@ -1,6 +1,6 @@
 // What the judges said: of each expectation, and of the arms side by side.
 import type { Report, Statement } from '../records/report.ts';
-import { clip, grouped, quoted } from '../words.ts';
+import { clip, grouped, quoted, some } from '../words.ts';
 import type { Fact } from './finding.ts';
 
 const shareOf = ({ met, rows }: Statement['arms'][0]): number => met / rows;
@@ -32,11 +32,14 @@ export function statementTable(report: Report, most = 10): string[][] {
 }
 
 export function statementFacts(report: Report): Fact[] {
-  const advice = { 'always met': 'so they test nothing', 'never met': 'so check that they can be' };
+  const advice = { 'always met': 'which cannot tell the arms apart', 'never met': 'so check that they can be' };
   return Object.entries(advice).flatMap(([remark, so]): Fact[] => {
     const found = rankedStatements(report).filter((one) => remarkOn(one) === remark);
     if (!found.length) return [];
-    return [['Expectations', `${grouped(found.length)} ${remark}, ${so}. The first: ${quoted(found[0].text)}`]];
+    return [[
+      'Expectations',
+      `${grouped(found.length)} ${remark}, ${so}: ${some(found.map(({ text }) => quoted(text)), 3)}`,
+    ]];
   });
 }
 

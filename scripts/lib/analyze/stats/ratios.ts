@@ -1,7 +1,7 @@
 // Two ratios of an arm's amounts to the baseline's, as logarithms: that of a typical case, and that of the totals.
 import ln from '@stdlib/math-base-special-ln';
 import { meanOf, momentsOf } from './interval.ts';
-import { caseCount, repeatsOf, type Runs } from './runs.ts';
+import { caseCount, gapsIn, repeatsOf, type Runs } from './runs.ts';
 
 /** A logarithm, its standard error and the degrees of freedom of that. */
 export type Estimate = { log: number; error: number; freedom: number };
@@ -17,6 +17,8 @@ function meansOf(values: Float64Array, repeats: number): Float64Array {
 /** The means of the cases that are known in both arms. */
 export function caseMeans({ baseline, arm, repeats }: Runs): Runs {
   const [before, after] = [meansOf(baseline, repeats), meansOf(arm, repeats)];
+  const all = { baseline: before, arm: after, repeats: 1 };
+  if (!gapsIn(all)) return all;
   const isKnown = (_: number, kase: number): boolean => !Number.isNaN(before[kase] + after[kase]);
   return { baseline: before.filter(isKnown), arm: after.filter(isKnown), repeats: 1 };
 }

@@ -18,8 +18,11 @@ export const caseCount = ({ arm, repeats }: Runs): number => arm.length / repeat
 export const repeatsOf = (values: Float64Array, kase: number, repeats: number): Float64Array =>
   values.subarray(kase * repeats, (kase + 1) * repeats);
 
-export const gapsIn = ({ baseline, arm }: Runs): number =>
-  arm.reduce((gaps, value, at) => gaps + Number(Number.isNaN(value)) + Number(Number.isNaN(baseline[at])), 0);
+export function gapsIn({ baseline, arm }: Runs): number {
+  let gaps = 0;
+  for (let at = 0; at < arm.length; at++) gaps += Number(Number.isNaN(arm[at])) + Number(Number.isNaN(baseline[at]));
+  return gaps;
+}
 
 export const swapped = ({ baseline, arm, repeats }: Runs): Runs => ({ baseline: arm, arm: baseline, repeats });
 

@@ -133,7 +133,7 @@ function pairs(test: OverallComparison, report: Report, link: CaseLink): Markup 
       : !test[way] && 'none',
   ];
   const facts = terms([['Cases gained', moved('gained')], ['Cases lost', moved('lost')]]);
-  if (report.design.isRelative) return h`<h3>${arm}</h3>${facts}`;
+  if (report.design.isRelative || say.hasPartialScores(report.arms)) return h`<h3>${arm}</h3>${facts}`;
   return h`<div class="halves">${
     table(`Pairs of ${baseline} and ${arm}`, [
       ['Pairs of rows', `${arm} correct`, `${arm} not`],
