@@ -51,6 +51,16 @@ const domStudy = (rows: number): string =>
     },
   });
 
+const GRADERS = [{ type: 'number' }, { type: 'exact', required: false }, { type: 'contains', required: false }];
+const sideBySide = { type: 'command', command: ['echo', '{"answer": {"better": "tie"}}'] };
+
+const checkedStudy = (rows: number): string =>
+  sumsStudy(2, '', {
+    cases: many(rows / 2, (a) => ({ a, b: 1, checks: { 'check.sh': { text: `grep -q ${a} out.txt` } } })),
+    generator: { type: 'agent', command: ['tee', 'out.txt'] },
+    grader: { type: 'command', command: ['sh', 'check.sh'] },
+  });
+
 const loopArms = [{ name: 'once' }, { name: 'loop', from: 'once', feedback: echo }], prompt = 'What is {{a}} + {{b}}?';
 const STUDIES: Record<string, [sizes: number[], make: (size: number) => string]> = {
   'HTTP rows': [[200, 20_000], (rows) => sumsStudy(rows, baseUrl)],
@@ -58,6 +68,15 @@ const STUDIES: Record<string, [sizes: number[], make: (size: number) => string]>
   'context rows': [[200, 2000], (rows) => sumsStudy(rows, baseUrl, { context: [{ id: 'ls', command: ['ls'] }] })],
   'loop rows': [[200, 2000], (rows) => sumsStudy(rows, baseUrl, { prompt, arms: loopArms })],
   'sandboxed rows': [[20, 200], (rows) => sumsStudy(rows, '', { generator: { type: 'agent', command: ['cat'] } })],
+  'rows with three graders and ten repeats': [
+    [200, 20_000],
+    (rows) => sumsStudy(rows / 10, baseUrl, { repeats: 10, scope: 'these', grader: GRADERS }),
+  ],
+  'rows judged side by side': [
+    [200, 2000],
+    (rows) => sumsStudy(rows, baseUrl, { grader: { type: 'preference', generator: sideBySide } }),
+  ],
+  'rows with hidden checks': [[20, 200], checkedStudy],
   'DOM rows': [[200, 2000], domStudy],
   'fixture files, in 6 rows': [[1000, 10_000], fixtureStudy],
 };

@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { badInput, codeOf, EXIT, messageOf, UserError } from '../errors.ts';
 import { inert, quoted, suggest } from '../words.ts';
+import { tuneHeap } from './heap.ts';
 import { SUMMARIES } from './summaries.ts';
 
 export interface Io {
@@ -138,6 +139,7 @@ function asUserError(error: unknown): UserError | undefined {
 export function defineCommand<const F extends Record<string, Flag>>(typed: Spec<F>): Command {
   const spec = typed as unknown as Spec<Record<string, Flag>>;
   return async (argv, io = process) => {
+    if (io === process) tuneHeap();
     const terminal = new Terminal(io);
     // A closed pipe must not end a run that is being paid for.
     for (const stream of [io.stdout, io.stderr]) stream.on('error', () => {});

@@ -5,6 +5,24 @@ import { eachChunk } from './chunks.ts';
 /** RFC 8785 JSON: sorted keys, no spaces, shortest numbers. */
 export const canonical = configure({}) as (value: unknown) => string;
 
+/** The same for an object with long lists. Joining them in batches keeps V8 from holding every small piece to the end. */
+export function canonicalLong(object: Record<string, unknown>): string {
+  const pieces: string[] = [];
+  for (const name of Object.keys(object).filter((name) => object[name] !== undefined).sort()) {
+    const value = object[name];
+    pieces.push(`${pieces.length ? ',' : ''}${JSON.stringify(name)}:`);
+    if (!Array.isArray(value) || !value.length) {
+      pieces.push(canonical(value));
+      continue;
+    }
+    for (let at = 0; at < value.length; at += 1000) {
+      pieces.push(at ? ',' : '[', value.slice(at, at + 1000).map((item) => canonical(item)).join());
+    }
+    pieces.push(']');
+  }
+  return ['{', ...pieces, '}'].join('');
+}
+
 export const sha256 = (data: string | Uint8Array): string => hash('sha256', data);
 
 const PIECE = 2 ** 16;
