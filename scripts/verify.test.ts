@@ -139,9 +139,11 @@ test(
 test('the replay that npm start runs gives the result of its archived run', soakOnly(), async () => {
   const out = join(write({}), 'run'), archived = /runs\/[\w-]+/.exec(read(ROOT, 'corpus/ui/replay.yaml'))[0];
   await cli(ROOT, ['study', 'corpus/ui/replay.yaml', '-o', out]);
-  const findings = (
-    { arms, comparisons: [{ decision: _, ...comparison }] },
-  ) => [comparison, arms.map(({ outcomes, parsing, loop }) => [outcomes, parsing, loop])];
+  // The archived report is of version 1, so it lacks the measures that came later.
+  const findings = ({ arms, comparisons: [{ difference, interval, p, pairs, moved, verdict }] }) => [
+    { difference, interval, p, pairs, moved, verdict },
+    arms.map(({ outcomes, parsing, loop }) => [outcomes, parsing, loop]),
+  ];
   assert.deepEqual(findings(readJson(out, 'report.json')), findings(readJson(ROOT, archived, 'report.json')));
 });
 
