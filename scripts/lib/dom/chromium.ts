@@ -64,7 +64,8 @@ export async function launchChromium(): Promise<Browser> {
   });
 }
 
-async function openTab(browser: Browser): Promise<Tab> {
+/** `source` runs in every page that the tab loads, so that a large engine script is sent and compiled once. */
+async function openTab(browser: Browser, source: string): Promise<Tab> {
   const context = await browser.newContext({
     locale: 'en-US',
     timezoneId: 'UTC',
@@ -80,6 +81,7 @@ async function openTab(browser: Browser): Promise<Tab> {
         body: '<!doctype html>',
       })
       : route.abort('aborted'));
+  await context.addInitScript(source);
   const page = await context.newPage();
   return { page, session: await context.newCDPSession(page) };
 }
@@ -122,19 +124,25 @@ async function start(): Promise<Running> {
 
 async function loadEmptyPage({ page, session }: Tab): Promise<void> {
   await page.goto(`${ORIGIN}/`, { timeout: WALL_MS });
-  await session.send('Storage.clearDataForOrigin', { origin: ORIGIN, storageTypes: 'all' });
-  await session.send('Page.resetNavigationHistory');
+  await Promise.all([
+    session.send('Storage.clearDataForOrigin', { origin: ORIGIN, storageTypes: 'all' }),
+    session.send('Page.resetNavigationHistory'),
+  ]);
 }
 
 /** Throws a UserError if there is no Chromium that starts. */
 export async function openChromium(setup: PageSetup, assets: string): Promise<Engine> {
   const harness = await readFile(join(assets, 'browser.js'), 'utf8');
+  // An answer can reach this function neither in its own page, where it is deleted, nor in a frame that it makes.
+  const source = `if (self === top) self.runJob = (job) => {
+    'use strict'; delete self.runJob; name = ''; sessionStorage.clear(); ${harness}
+    return harness.main(${JSON.stringify(setup)}, job);
+  };`;
   const inTurn = pLimit(1);
   let running = await start();
 
   async function evaluate(tab: Tab, job: Job): Promise<JobResult> {
-    const expression = `(() => { 'use strict'; name = ''; sessionStorage.clear(); ${harness}
-      return harness.main(${JSON.stringify(setup)}, ${JSON.stringify(job)}); })()`;
+    const expression = `runJob(${JSON.stringify(job)})`;
     const { result, exceptionDetails } = await tab.session.send('Runtime.evaluate', { expression, awaitPromise: true });
     if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
     // Leaving the page is part of the job: the answer's unload handlers and endless tasks show up here.
@@ -144,7 +152,7 @@ export async function openChromium(setup: PageSetup, assets: string): Promise<En
 
   async function attempt(job: Job): Promise<JobResult> {
     if (!running.tab) {
-      running.tab = await openTab(running.browser);
+      running.tab = await openTab(running.browser, source);
       await loadEmptyPage(running.tab);
     }
     const { monitor, tab } = running;
