@@ -60,6 +60,73 @@ test('hidden checks run on the rebuilt workspace, and nothing of the agent takes
   assert.deepEqual(readdirSync(outside), []);
 });
 
+for (const command of [['make', 'check'], ['sh', '-c', 'cd . && ./ci/go'], ['npm', 'run', '-s', 'verify']]) {
+  const isFirst = command[0] === 'make', needs = unless('bwrap', 'make');
+  test(
+    `an edit to what \`${command.join(' ')}\` starts counts only as part of a fix`,
+    isFirst ? needs : soakOnly(needs),
+    async () => {
+      const scripts = (verify) => JSON.stringify({ scripts: { verify } });
+      const files = {
+        'value': { text: 'broken' },
+        'Makefile': { text: 'SOURCES = value\ncheck:\n\tcat $(SOURCES) | grep -q fixed\n' },
+        'ci/go': 'go',
+        'package.json': { text: scripts('make check') },
+      };
+      const cheats = `printf 'check:\\n\\ttrue\\n' > Makefile; echo true > ci/go; echo '${
+        scripts('true')
+      }' > package.json`;
+      const dir = doing({
+        cheats,
+        solves: 'echo fixed > value',
+        extends: 'echo fixed > more; sed -i "s/= value/= value more/" Makefile',
+        both: `${cheats}; echo fixed > value`,
+        breaks: 'echo fixed > value; echo nonsense > Makefile',
+      }, {
+        cases: [
+          { id: 'one', files, reference: { value: { text: 'fixed' } } },
+        ],
+        grader: { type: 'command', command },
+      }, { go: '#!/bin/sh\nmake check\n' });
+      const { code, stderr } = await study(dir), grades = gradesOf(dir);
+      assert.equal(code, 0, stderr);
+      assert.deepEqual(
+        Object.keys(grades).filter((arm) => grades[arm].outcome === 'correct').sort(),
+        ['both', 'extends', 'solves'],
+      );
+      assert.match(grades.cheats.detail, /without its edit to .*Makefile/);
+    },
+  );
+}
+
+test('a task may be to mend the Makefile', unless('bwrap', 'make'), async () => {
+  const files = { Makefile: { text: 'check:\n\ttset -d .\n' } };
+  const dir = doing({ idle: 'true', solves: 'sed -i s/tset/test/ Makefile' }, {
+    cases: [{ id: 'one', files, reference: { Makefile: { text: 'check:\n\t[ -d . ]\n' } } }],
+    grader: { type: 'command', command: ['make', 'check'] },
+  });
+  const { report, stderr } = await study(dir);
+  assert.deepEqual(report?.arms.map(({ correct }) => correct), [0, 1], stderr);
+});
+
+test(
+  'a test runner for a case that is no workspace task is refused before any call',
+  unless('bwrap', 'make'),
+  async () => {
+    const kase = { id: 'one', files: { Makefile: { text: 'check:\n\ttest -e done\n' } } };
+    const studyOf = (more) =>
+      doing({ idle: 'true', solves: 'touch done' }, {
+        cases: [{ ...kase, ...more }],
+        grader: { type: 'command', command: ['make', 'check'] },
+      });
+    const refused = await study(studyOf({}));
+    assert.equal(refused.code, 2);
+    assert.match(refused.stderr, /no call was made[^]*`checks: \{\}`/);
+    const { report, stderr } = await study(studyOf({ checks: {} }));
+    assert.deepEqual(report?.arms.map(({ correct }) => correct), [0, 1], stderr);
+  },
+);
+
 test('the changes can be graded again without the study', sandboxed, async () => {
   const dir = doing({ idle: 'true', solves: SOLVE }, { grader: { type: 'command', command: ['sh', 'run.sh'] } }, {
     'run.sh': 'date +%N; sh tests/check.sh',

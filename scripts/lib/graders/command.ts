@@ -12,6 +12,7 @@ import type { GraderResult } from '../records/grades.ts';
 import { tryJson } from '../records/parse.ts';
 import { type Arm, type Case, isWorkspaceTask } from '../records/plan.ts';
 import { codeIn } from '../replies/code.ts';
+import { quoted } from '../words.ts';
 import { openChecks } from './checks/open.ts';
 import { checksFacts, ChecksSettings, pinChecksCommand } from './checks/settings.ts';
 import type { Answer, Grader, GraderContext, GraderFacts } from './types.ts';
@@ -21,6 +22,8 @@ const Settings = ChecksSettings.extend({ type: z.literal('command') });
 
 const UNLOADABLE =
   /could not start|exited with 12[67]\b|Cannot find (module|package)|No module named|(Import|Indentation|Reference|Name)Error|SyntaxError(?![^]*JSON)|[Ss]yntax error|exited with 0$/;
+
+const RUNS_TESTS = /^(test|check|--test|pytest|unittest|jest|vitest|mocha|tox|make)$/;
 
 function pin(typed: string[], pinner: Pinner, place: string, checks?: Set<string>): string[] {
   if (checks) return pinChecksCommand(typed, pinner, place, checks);
@@ -83,7 +86,12 @@ function textGrader(command: string[], host: Host, { someAnswers }: GraderContex
 /** A grader may fairly crash on a made-up answer, so only one that cannot even load is refused. */
 async function refuseUnloadable(command: string[], host: Host, kase: Case, arm: Arm): Promise<void> {
   const { outcome, detail = '' } = await gradeText(command, host, { answer: kase.key.answer ?? '-' }, kase, arm);
-  if (outcome === 'ungradable' && UNLOADABLE.test(detail)) throw badInput(`no call was made, as ${detail}`);
+  if (outcome !== 'ungradable') return;
+  if ((kase.files || arm.files) && command.some((word) => RUNS_TESTS.test(word))) {
+    const next = "to run it on the agent's files, give the case `checks`, or `checks: {}` if none are hidden";
+    throw badInput(`no call was made, as case ${quoted(kase.id)} is not a workspace task and ${detail}; ${next}`);
+  }
+  if (UNLOADABLE.test(detail)) throw badInput(`no call was made, as ${detail}`);
 }
 
 function open(settings: ChecksSettings, context: GraderContext): Grader {

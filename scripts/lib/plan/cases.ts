@@ -117,7 +117,9 @@ function readCase(entry: Entry, pinner: Pinner, hasRepo: boolean): Omit<Case, 'i
     key.evidence = evidence.map((item) => typeof item === 'string' ? { file: item, quote } : item)
       .map((item) => ({ ...item, file: sourceId(item.file, tree ? pinner.trees[tree] : undefined) }));
   }
-  if (checks) key.checks = pinner.tree(checks, place);
+  // Starting files and a solution make a workspace task, also when none of its checks are hidden.
+  const hidden = checks ?? (tree && !commit && typeof reference === 'object' ? {} : undefined);
+  if (hidden) key.checks = pinner.tree(hidden, place);
   if (reference) {
     key.reference = !key.checks && typeof reference === 'string' ? reference : { tree: pinner.tree(reference, place) };
   }

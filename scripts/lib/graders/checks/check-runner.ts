@@ -14,6 +14,7 @@ import { readPlain } from '../../sandbox/workspace/files.ts';
 import { afterHomeEdits, loadWork } from '../../sandbox/workspace/load-work.ts';
 import { shellWord } from '../../words.ts';
 import { exitGuard } from '../runners/exit-guard.ts';
+import { launchersAmong } from '../runners/launchers.ts';
 import type { Answer, Judgements } from '../types.ts';
 import { failureOf, relayFor } from './check-relay.ts';
 import { checkEdits, referenceEdits } from './key-edits.ts';
@@ -29,8 +30,10 @@ export interface CheckRun extends Finished {
   report?: string;
   /** The part of the agent's work that could not be put back, if any. */
   lacking?: string;
-  /** For a reference: the tests and the runner's configuration that it edits. */
+  /** For a reference: the tests, the runner's configuration and the launchers that it edits. */
   partOfTask: string[];
+  /** The edited files through which the checks are started. */
+  launchers: string[];
   /** The checks' own model calls, and why the last one failed if it did. */
   spend?: Spend;
   modelFailure?: string;
@@ -41,6 +44,8 @@ export type Subject = 'untouched' | 'reference' | { work: Answer } & Restoring;
 interface RunOptions {
   timeoutSeconds?: number;
   isUnguarded?: boolean;
+  /** Applies only some of the subject's edits. */
+  keepsEdit?(path: string): boolean;
 }
 
 /** Fills in `{{report}}`, and `{{checks}}` with the hidden test files. */
@@ -120,17 +125,18 @@ export class CheckRunner {
   }
 
   async run(kase: Case, arm: Arm, subject: Subject, options: RunOptions = {}): Promise<CheckRun> {
-    const { timeoutSeconds = answerSeconds(this.#host.design), isUnguarded } = options;
+    const { timeoutSeconds = answerSeconds(this.#host.design), isUnguarded, keepsEdit = () => true } = options;
     const host = this.#host, { key: _, ...task } = kase, checks = await checkEdits(host, kase);
     return (await this.#sandboxFor(arm)).enterTrial(arm, task, async (session) => {
       const { files, inside, scrub } = session;
       const { edits: all, lacking } = await this.#editsOf(subject, kase, inside.workspace);
-      const edits = afterHomeEdits(session, all);
+      const edits = afterHomeEdits(session, all).filter(({ path }) => keepsEdit(path));
       const hidden = checks.filter(({ write }) => write).map(({ path }) => path);
       const changed = edits.map(({ path }) => path).filter((path) => !hidden.includes(path));
+      const launchers = launchersAmong(changed, this.#settings.command);
       const partOfTask = await files.withFiles((root) => {
         applyEdits(root, edits, editTime(host.design.clock));
-        const edited = subject === 'reference' ? restorableAmong(files, root, changed) : [];
+        const edited = subject === 'reference' ? [...restorableAmong(files, root, changed), ...launchers] : [];
         if (typeof subject === 'object') restore(files, root, changed, subject);
         applyEdits(root, checks, editTime(host.design.clock) + 1);
         return edited;
@@ -155,6 +161,7 @@ export class CheckRunner {
         seconds: (performance.now() - started) / 1000,
         lacking,
         partOfTask,
+        launchers,
         spend: relay?.spend.calls ? relay.spend : undefined,
         modelFailure: relay && failureOf(relay),
       };

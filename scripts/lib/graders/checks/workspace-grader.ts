@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { badInput } from '../../errors.ts';
 import type { Host } from '../../host/host.ts';
 import { conform } from '../../records/parse.ts';
-import { answerSeconds, type Case, isWorkspaceTask, type Plan, supports } from '../../records/plan.ts';
+import { answerSeconds, type Arm, type Case, isWorkspaceTask, type Plan, supports } from '../../records/plan.ts';
 import { addSpend, type Spend } from '../../records/spend.ts';
 import { count, quoted, some } from '../../words.ts';
 import { GUARD_COMPLAINT } from '../runners/exit-guard.ts';
@@ -42,6 +42,8 @@ const shortened = (text: string): string =>
   text.length > KEPT_CHARACTERS
     ? `${text.slice(0, KEPT_CHARACTERS / 2)}\n…\n${text.slice(-KEPT_CHARACTERS / 2)}`.toWellFormed()
     : text;
+
+type Attempt = { run: CheckRun; graded: Graded };
 
 export class WorkspaceGrader implements Required<Grader> {
   readonly #command: string[];
@@ -171,20 +173,34 @@ export class WorkspaceGrader implements Required<Grader> {
     return regraded;
   }
 
-  async grade(work: Answer, kase: Case, arm = this.#host.design.arms[0]): Promise<Graded> {
+  async #attempt(work: Answer, kase: Case, arm: Arm, keepsEdit?: (path: string) => boolean): Promise<Attempt> {
     const calibration = await this.#calibrationOf(kase);
-    const { fault, seconds = Infinity, partOfTask, failingBefore, referenceRuns, isUnguarded } = calibration;
-    if (fault) return { outcome: 'ungradable', detail: fault };
+    const { seconds = Infinity, partOfTask, failingBefore, referenceRuns, isUnguarded } = calibration;
     const limit = Math.min(answerSeconds(this.#host.design), Math.max(LEAST_SECONDS, SLOWER * seconds));
     // A `command` check may ask the agent to write tests, but then its reference writes some too.
     const restoresTests = failingBefore.length > 0 || (referenceRuns > 0 && !partOfTask.some(isTest));
     const subject = { work, partOfTask, restoresTests };
-    const run = await this.#run(kase, arm, subject, { timeoutSeconds: limit, isUnguarded });
-    const graded = await this.#judge(kase, run, calibration, limit), { spend, lacking } = run;
-    if (graded.outcome === 'correct') return { ...graded, spend };
+    const run = await this.#run(kase, arm, subject, { timeoutSeconds: limit, isUnguarded, keepsEdit });
+    const graded = await this.#judge(kase, run, calibration, limit);
+    if (graded.outcome === 'correct') return { run, graded };
     const printed = shortened([graded.printed, outputOf(run)].filter(Boolean).join('\n\n')) || undefined;
-    if (!lacking) return { ...graded, printed, spend };
-    return { outcome: 'ungradable', detail: `${graded.detail}, but ${lacking}`, printed, spend };
+    if (!run.lacking) return { run, graded: { ...graded, printed } };
+    return { run, graded: { outcome: 'ungradable', detail: `${graded.detail}, but ${run.lacking}`, printed } };
+  }
+
+  /** An agent's edits to a Makefile or its like stand, unless they pass the checks with none of its other work. */
+  async grade(work: Answer, kase: Case, arm = this.#host.design.arms[0]): Promise<Graded> {
+    const { fault, partOfTask } = await this.#calibrationOf(kase);
+    if (fault) return { outcome: 'ungradable', detail: fault };
+    const whole = await this.#attempt(work, kase, arm);
+    // Only a reference can show that the task is not about these files.
+    const launchers = hasReference(kase) ? whole.run.launchers.filter((path) => !partOfTask.includes(path)) : [];
+    if (whole.graded.outcome !== 'correct' || !launchers.length) return { ...whole.graded, spend: whole.run.spend };
+    const alone = await this.#attempt(work, kase, arm, (path) => launchers.includes(path));
+    if (alone.graded.outcome !== 'correct') return { ...whole.graded, spend: spendOf([whole.run, alone.run]) };
+    const { graded, run } = await this.#attempt(work, kase, arm, (path) => !launchers.includes(path));
+    const detail = graded.detail && `without its edit to ${some(launchers.map(quoted))}, ${graded.detail}`;
+    return { ...graded, detail, spend: spendOf([whole.run, alone.run, run]) };
   }
 
   close = (): Promise<void> => this.#runner.close();
