@@ -20,7 +20,7 @@ import { plainNumerals } from './lib/replies/numerals.ts';
 import { quantitiesIn } from './lib/replies/quantities.ts';
 import { withoutReasoning } from './lib/replies/reasoning.ts';
 import { analyze, grade, plan, renderText, run, verify } from './mod.ts';
-import { read, write } from './testing/harness.ts';
+import { read, soakOnly, write } from './testing/harness.ts';
 
 const numbersIn = (text, decimal) => quantitiesIn(plainNumerals(text), decimal).map(({ value }) => value);
 const numRuns = Number(process.env.FUZZ ?? 150);
@@ -106,7 +106,7 @@ function replaced(value, [step, ...path], other) {
   return Object.assign(structuredClone(value), { [key]: replaced(value[key], path, other) });
 }
 
-test("a stranger's artifacts, with valid checksums on wrong contents, crash no stage", async () => {
+test("a stranger's artifacts, with valid checksums on wrong contents, crash no stage", soakOnly(), async () => {
   const source = await archive(), names = ['plan.json', 'rows.jsonl', 'grades.jsonl'];
   const odd = fc.oneof(
     fc.jsonValue({ maxDepth: 1 }),

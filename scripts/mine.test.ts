@@ -4,7 +4,7 @@ import { execSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { cli, read, readJson, readLines, snapshot, unless, write } from './testing/harness.ts';
+import { cli, read, readJson, readLines, snapshot, soakOnly, unless, write } from './testing/harness.ts';
 import { git, repository } from './testing/repository.ts';
 
 const needs = unless('bwrap', 'git');
@@ -72,7 +72,7 @@ test('a mined study runs, and its agent gets a repository with no future and no 
   assert.match((await cli(dir, 'render run -f html')).stdout, /withheld from this copy/);
 });
 
-test('an outside agent does mined tasks in the workspaces that serve hands out', needs, async () => {
+test('an outside agent does mined tasks in the workspaces that serve hands out', soakOnly(needs), async () => {
   const { dir } = await mined(),
     serve = async (...words) => JSON.parse((await cli(dir, ['serve', 'run', ...words])).stdout);
   await cli(dir, 'plan study -o run');
@@ -91,7 +91,7 @@ test('an outside agent does mined tasks in the workspaces that serve hands out',
   assert.deepEqual(readJson(dir, 'run/report.json').arms.map(({ correct }) => correct), [0, 2]);
 });
 
-test('commands that do not work are reported with their cause', needs, async () => {
+test('commands that do not work are reported with their cause', soakOnly(needs), async () => {
   const repo = repository(HISTORY), mine = (...flags) => cli(write({}), ['mine', repo, '-o', 'study', ...flags]);
   assert.match((await mine('--test', 'true', '--setup', 'echo no such package; false')).stderr, /no such package/);
   assert.match((await mine('--test', 'echo all good')).stderr, /TAP or JUnit XML/);

@@ -36,22 +36,26 @@ test('phrasings fall into bands, and a baseline fails on a change in either dire
   assert.deepEqual([code, /2 changes/.test(stderr)], [1, true]);
 });
 
-test('check rejects a reference that does not parse, does nothing, varies or is in its prompt', async () => {
-  const references = {
-    parse: 'on click toggle',
-    noop: 'on keyup add .a',
-    varies: 'on click put Math.random() into me',
-    leak: 'on click add .told',
-  };
-  const cases = [toggle, ...Object.entries(references).map(([id, reference]) => ({ ...toggle, id, reference }))];
-  const settings = {
-    prompt: 'Write on click add .told',
-    generator: { type: 'external' },
-    arms: [{ name: 'a' }, { name: 'b' }],
-  };
-  const { code, stdout } = await cli(write({ 'study.json': bare(cases, settings) }), 'check .');
-  assert.deepEqual([code, [...new Set(stdout.match(/(?<=^case ")\w+/gm))]], [1, Object.keys(references)]);
-});
+test(
+  'check rejects a reference that does not parse, does nothing, varies or is in its prompt',
+  soakOnly(),
+  async () => {
+    const references = {
+      parse: 'on click toggle',
+      noop: 'on keyup add .a',
+      varies: 'on click put Math.random() into me',
+      leak: 'on click add .told',
+    };
+    const cases = [toggle, ...Object.entries(references).map(([id, reference]) => ({ ...toggle, id, reference }))];
+    const settings = {
+      prompt: 'Write on click add .told',
+      generator: { type: 'external' },
+      arms: [{ name: 'a' }, { name: 'b' }],
+    };
+    const { code, stdout } = await cli(write({ 'study.json': bare(cases, settings) }), 'check .');
+    assert.deepEqual([code, [...new Set(stdout.match(/(?<=^case ")\w+/gm))]], [1, Object.keys(references)]);
+  },
+);
 
 for (const name of ['ui', 'ui-js']) {
   test(`corpus/${name} passes check and matches its baseline`, soakOnly(), async () => {

@@ -18,6 +18,7 @@ import {
   readJson,
   readLines,
   SOAK,
+  soakOnly,
   study,
   sums,
   write,
@@ -141,7 +142,7 @@ test('a second runner on one folder is refused', async (t) => {
   assert.equal(api.requests.length, 8);
 });
 
-test('a budget stops between pairs, and raising it goes on with the same run as a departure', async (t) => {
+test('a budget stops between pairs, and raising it goes on with the same run as a departure', soakOnly(), async (t) => {
   for (
     const [budget, raise] of [[{ calls: 9 }, 'study .'], [{ tokens: 950 }, 'run RUN'], [
       { usd: 0.9 },
@@ -217,17 +218,21 @@ test('an errored row is redone, and its attempt and spend stay on record', async
   assert.match(read(dir, 'run/rows.jsonl'), /HTTP 400: odd/);
 });
 
-test('under rate limits, server errors, cut and hung connections, default retries give the clean comparison', async (t) => {
-  const cases = Number(process.env.FAULT_CASES ?? 150);
-  const faulty = await mockModel(t, '--faults', '429=0.05,500=0.05,truncate=0.02,hang=0.005'),
-    clean = await mockModel(t);
-  const [a, b] = await Promise.all(
-    [faulty, clean].map(({ baseUrl }) => study(sums(cases, baseUrl, { timeoutSeconds: 2 }), ['-j', '32'])),
-  );
-  assert.equal(a.code, 0, a.stderr);
-  assert.deepEqual(finding(a.report), finding(b.report));
-  const { requests, faults } = await faulty.stats();
-  assert.ok(Object.values(faults).every((seen) => seen > 0));
-  assert.equal(a.report.usage.calls, requests);
-  t.diagnostic(`${2 * cases} rows, faults ${JSON.stringify(faults)}`);
-});
+test(
+  'under rate limits, server errors, cut and hung connections, default retries give the clean comparison',
+  soakOnly(),
+  async (t) => {
+    const cases = Number(process.env.FAULT_CASES ?? 150);
+    const faulty = await mockModel(t, '--faults', '429=0.05,500=0.05,truncate=0.02,hang=0.005'),
+      clean = await mockModel(t);
+    const [a, b] = await Promise.all(
+      [faulty, clean].map(({ baseUrl }) => study(sums(cases, baseUrl, { timeoutSeconds: 2 }), ['-j', '32'])),
+    );
+    assert.equal(a.code, 0, a.stderr);
+    assert.deepEqual(finding(a.report), finding(b.report));
+    const { requests, faults } = await faulty.stats();
+    assert.ok(Object.values(faults).every((seen) => seen > 0));
+    assert.equal(a.report.usage.calls, requests);
+    t.diagnostic(`${2 * cases} rows, faults ${JSON.stringify(faults)}`);
+  },
+);

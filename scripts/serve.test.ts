@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { cli, DIST, NODE, read, readLines, study, write } from './testing/harness.ts';
+import { cli, DIST, NODE, read, readLines, soakOnly, study, write } from './testing/harness.ts';
 
 const task = (id) => ({
   id,
@@ -68,7 +68,7 @@ test('a real MCP client completes a study', async (t) => {
   assert.equal((await cli(dir, 'verify run')).code, 0);
 });
 
-test('plain commands do the same, one task or many at a time', async () => {
+test('plain commands do the same, one task or many at a time', soakOnly(), async () => {
   const dir = await planned(), serve = (args, stdin) => cli(dir, ['serve', 'run', ...args], { stdin });
   assert.equal((await serve(['submit'], '{"task": "a", "answer": "x"}\n{"task": "b"}\n')).code, 2);
   await Promise.all([

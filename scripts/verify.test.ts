@@ -64,7 +64,7 @@ test('an edited row is named, by every stage that reads it', async () => {
   }
 });
 
-test('forgeries with valid checksums are caught by recomputing', async () => {
+test('forgeries with valid checksums are caught by recomputing', soakOnly(), async () => {
   const attempts = [
     [
       'grades.jsonl',

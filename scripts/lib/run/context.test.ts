@@ -10,6 +10,7 @@ import {
   read,
   readJson,
   readLines,
+  soakOnly,
   study,
   unless,
   write,
@@ -96,7 +97,7 @@ test('tool output is labelled evidence, citations are required, and a capability
   assert.equal((await cli(dir, 'verify run')).code, 0);
 });
 
-test('a tool that crashes, hangs or floods is an error, and no model call is made', async (t) => {
+test('a tool that crashes, hangs or floods is an error, and no model call is made', soakOnly(), async (t) => {
   for (const script of ['exit 2', 'sleep 30', 'yes']) {
     const api = await fakeApi(t, () => reply('blue', 'log.md'));
     const dir = toolStudy(api.baseUrl, { timeoutSeconds: 2 }, { 'bin/old': tool('1', script) });
@@ -105,7 +106,7 @@ test('a tool that crashes, hangs or floods is an error, and no model call is mad
   }
 });
 
-test('swapping a binary or a fixture, before a run or during it, is refused by name', async (t) => {
+test('swapping a binary or a fixture, before a run or during it, is refused by name', soakOnly(), async (t) => {
   for (const name of ['bin/old', 'docs/log.md']) {
     for (const afterCalls of [0, 1, 4]) {
       const swap = () => write({ [name]: tool('9', 'echo {}') }, dir);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { agentStudy, rowsOf } from '../../testing/agents.ts';
-import { completion, DENO, DIST, exec, fakeApi, readLines, study, unless } from '../../testing/harness.ts';
+import { completion, DENO, DIST, exec, fakeApi, readLines, soakOnly, study, unless } from '../../testing/harness.ts';
 import { ReplyReader } from '../api/reply-reader.ts';
 import { isListed } from './proxy.ts';
 
@@ -59,7 +59,7 @@ test("an API's error is retried or an error, though the agent prints it as its a
   assert.equal((await study(dir, [], { env })).code, 0);
 });
 
-test('a model that never replies is an error, not a timeout', sandboxed, async (t) => {
+test('a model that never replies is an error, not a timeout', soakOnly(sandboxed), async (t) => {
   const dir = withApi(await fakeApi(t, () => new Promise(() => {})), 'ask responses {}', { timeoutSeconds: 3 });
   await study(dir, [], { env });
   assert.equal(rowsOf(dir).first.error, 'the model never replied');

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { soakOnly } from '../../../testing/harness.ts';
 import { seeded } from '../../random.ts';
 import { compare } from './compare.ts';
 import { Stopper } from './stopping.ts';
@@ -7,7 +8,7 @@ import { BETS, Wealth } from './wealth.ts';
 
 const sequential = (x) => compare([{ observed: x, low: x, high: x }], { repeats: 1, sequential: true })[0];
 
-test('the run stops at the first case where compare decides every comparison', () => {
+test('the run stops at the first case where compare decides every comparison', soakOnly(), () => {
   const random = seeded(4);
   let stops = 0;
   for (let trial = 0; trial < 60; trial++) {
