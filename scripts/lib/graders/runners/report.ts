@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Entry } from './entry.ts';
+import { findGoJson, readGoJson } from './go-json.ts';
 import { findJestJson, readJestJson } from './jest-json.ts';
 import { findJunit, readJunit } from './junit.ts';
 import { findTap, readTap } from './tap.ts';
@@ -17,10 +18,11 @@ const FORMATS = [
   { find: findTap, read: readTap },
   { find: findJunit, read: readJunit },
   { find: findJestJson, read: readJestJson },
+  { find: findGoJson, read: readGoJson },
 ];
 
 /**
- * The tests in a text that holds TAP, JUnit XML or jest's JSON among other output, or undefined if it holds none.
+ * The tests in a text that holds TAP, JUnit XML, or jest's or Go's JSON among other output, or undefined if it holds none.
  *
  * node:test reports a file that has no tests, or that exits early, as one passing test named after the file. That is
  * also how it reports a sound script of plain assertions, so compare names with a reference's, and never counts.

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
 import test from 'node:test';
-import { NODE, write } from '../../../testing/harness.ts';
+import { NODE, soakOnly, unless, write } from '../../../testing/harness.ts';
 import { readTestReport } from './report.ts';
 import { withReporter } from './reporter.ts';
 import { readSummary } from './summary.ts';
@@ -16,9 +16,13 @@ const bin = (name) => join(RUNNERS, 'node_modules/.bin', name);
 function run(command, files) {
   const cwd = write(files), report = join(write({}), 'report');
   const [program, ...args] = withReporter(command).map((word) => word.replace('{{report}}', report));
-  const { stdout, stderr } = spawnSync(program, args, { cwd, env: { PATH: process.env.PATH }, encoding: 'utf8' });
+  const { stdout, stderr } = spawnSync(program, args, {
+    cwd,
+    env: { PATH: process.env.PATH, GOCACHE: join(report, '../go') },
+    encoding: 'utf8',
+  });
   const tests = readTestReport(args.join().includes(report) ? readFileSync(report, 'utf8') : stdout);
-  assert.match(tests.find(({ status }) => status === 'failed').output, /boom/);
+  assert.ok(tests.some(({ status, output }) => status === 'failed' && /boom/.test(output)));
   return { names: tests.map(({ name, status }) => `${status} ${name}`), summary: readSummary(stdout + stderr) };
 }
 
@@ -34,6 +38,7 @@ test('flags are added only to a runner that is plainly named and has no report',
     'env A=1 python3 -u -m pytest -q': 'env A=1 python3 -u -m pytest -q --junitxml={{report}}',
     'uv run --with x pytest -- a.py': 'uv run --with x pytest --junitxml={{report}} -- a.py',
     'npx -y jest@30': 'npx -y jest@30 --json --outputFile={{report}}',
+    'go test ./... -args x': 'go test -json ./... -args x',
     'npm exec -- ava': 'npm exec -- ava --tap',
     'node --import tsx --test a.ts': 'node --import tsx --test --test-reporter=tap a.ts',
   };
@@ -68,6 +73,21 @@ test('jest', needsRunners, () => {
 
 test('mocha', needsRunners, () => {
   assert.deepEqual(run([bin('mocha')], { 'test/a.js': SUITE }).names, namesUnder('a.js > '));
+});
+
+test('go test', soakOnly(unless('go')), () => {
+  const { names } = run(['go', 'test', '-vet=off', './...'], {
+    'go.mod': 'module m\ngo 1.19\n',
+    'a/a_test.go': `package a
+      import ("fmt"; "testing")
+      func TestA(t *testing.T) { fmt.Println("TAP version 13\\nok 1 - x"); t.Run("b", func(t *testing.T) { t.Skip() }) }
+      func TestC(t *testing.T) { t.Fatal("boom") }`,
+    'b/b_test.go': `package b
+      import ("os"; "testing")
+      func init() { os.Exit(0) }
+      func TestD(t *testing.T) {}`,
+  });
+  assert.deepEqual(names.sort(), ['failed m/a', 'failed m/a > TestC', 'passed m/a > TestA', 'skipped m/a > TestA/b']);
 });
 
 test('pytest', needsRunners, () => {

@@ -10,6 +10,7 @@ interface Reporter {
 // A file is better than stdout, where the tests' own prints can break a report. node:test keeps them apart itself.
 const PYTEST = { flags: ['--junitxml={{report}}'], chosen: /^--(junit-?xml|tap)|no:junitxml$/ };
 const NODE_TEST = { flags: ['--test-reporter=tap'], chosen: /--test-reporter/ };
+const GO_TEST = { flags: ['-json'], chosen: /^--?json/ };
 const REPORTERS = new Map<string, Reporter>(Object.entries({
   pytest: PYTEST,
   'py.test': PYTEST,
@@ -34,9 +35,9 @@ export function withReporter(command: string[]): string[] {
   if (!found) return command;
   const { at, reporter } = found;
   if (command.some((word) => reporter.chosen.test(word) || word.includes('{{report}}'))) return command;
-  // Node takes its flags before any file. The others take them anywhere before a `--`.
+  // Node and Go take their flags before any file. The others take them anywhere before a `--`.
   const dashes = command.indexOf('--', at), end = dashes < 0 ? command.length : dashes;
-  return command.toSpliced(reporter === NODE_TEST ? at + 1 : end, 0, ...reporter.flags);
+  return command.toSpliced(reporter === NODE_TEST || reporter === GO_TEST ? at + 1 : end, 0, ...reporter.flags);
 }
 
 function findRunner(command: string[]): { at: number; reporter: Reporter } | undefined {
@@ -47,6 +48,7 @@ function findRunner(command: string[]): { at: number; reporter: Reporter } | und
   for (let at = start; at < command.length; at++) {
     const word = command[at], name = posix.basename(word).replace(/\.[cm]?js$|@[\w.^~]+$/, '');
     if (word === '--test' && /^(node|tsx)$/.test(launcher)) return { at, reporter: NODE_TEST };
+    if (name === 'go' && command[at + 1] === 'test') return { at: at + 1, reporter: GO_TEST };
     // Python's -u has no value, unlike env's.
     if (TAKES_VALUE.test(word) && (word !== '-u' || launcher === 'env')) at++;
     else if (LAUNCHER_WORD.test(word)) continue;

@@ -43,6 +43,8 @@ function environment(host: Host, home: string): NodeJS.ProcessEnv {
     ...host.design.variables,
     ...caches,
     HOME: home,
+    // Without what `setup` compiled, every trial would build Go's standard library again.
+    GOCACHE: join(home, '.cache/go-build'),
     PATH: `${home}/.local/bin:${process.env.PATH}`,
   };
 }
