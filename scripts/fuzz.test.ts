@@ -129,7 +129,7 @@ test("a stranger's artifacts, with valid checksums on wrong contents, crash no s
       const chain = new Chain();
       writeFileSync(
         join(dir, names[at + 1]),
-        [chain.header(header, { text }), ...records.slice(0, -1).map((record) => chain.record(record)), chain.seal()]
+        [...chain.header(header, { text }), ...records.slice(0, -1).map((record) => chain.record(record)), chain.seal()]
           .join(''),
       );
     });

@@ -12,7 +12,7 @@ export function forge(dir, name, change) {
   ) => JSON.parse(line));
   const chain = new Chain(), kept = change(records.map(({ '#': _, ...record }) => record), header);
   const lines = [
-    chain.header(header, new RunFolder(join(dir, 'run')).readPlan()),
+    ...chain.header(header, new RunFolder(join(dir, 'run')).readPlan()),
     ...kept.map((record) => chain.record(record)),
     chain.seal(),
   ];

@@ -114,8 +114,14 @@ export class JudgementLog implements Judgements {
   /** `printed` is what the program printed. It is stored as a blob, which the result then names. */
   async recordResult(record: RecordedResult, printed?: string): Promise<void> {
     if (printed) record.result.output = this.#folder.blobs.put(printed);
+    await this.#save(record);
+  }
+
+  /** The next grading program starts with no `begin`, so this waits until a kill can no longer lose the record. */
+  async #save(record: JudgementsRecord): Promise<void> {
     await this.#openFile();
     this.record(record);
+    await this.#log!.written();
   }
 
   /** One grader's part of the log. */
@@ -128,8 +134,7 @@ export class JudgementLog implements Judgements {
       },
       save: async (id, found, spend) => {
         if (readOnly) return;
-        await this.#openFile();
-        this.record({ type: 'calibration', grader, case: id, blob: blobs.put(canonical(found)), spend });
+        await this.#save({ type: 'calibration', grader, case: id, blob: blobs.put(canonical(found)), spend });
       },
     };
   }
@@ -142,7 +147,7 @@ export class JudgementLog implements Judgements {
   }
 
   async saveAdopted(): Promise<void> {
-    for (const record of this.#adopted.splice(0)) await this.recordResult(record);
+    await Promise.all(this.#adopted.splice(0).map((record) => this.#save(record)));
   }
 
   async close(): Promise<void> {

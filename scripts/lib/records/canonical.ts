@@ -51,9 +51,13 @@ export function feed(digest: Hash, text: string | Buffer): Hash {
 export const hashLong = (...parts: (string | Buffer)[]): string =>
   parts.reduce(feed, createHash('sha256')).digest('hex');
 
+/** What replaces the opening brace of an object whose remaining text is in `parts`. */
+export const longOpening = (previous: string, ...parts: (string | Buffer)[]): string =>
+  `${OPENING}${hashLong(previous, ...parts).slice(0, 16)}",`;
+
 function opening(previous: string, body: string | Buffer): string {
-  const sum = typeof body === 'string' && body.length < PIECE ? sha256(previous + body) : hashLong(previous, body);
-  return `${OPENING}${sum.slice(0, 16)}",`;
+  if (typeof body !== 'string' || body.length >= PIECE) return longOpening(previous, body);
+  return `${OPENING}${sha256(previous + body).slice(0, 16)}",`;
 }
 
 export const checksumOf = (text: string): string => text.slice(OPENING.length, BODY_AT - 2);

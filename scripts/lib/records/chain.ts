@@ -1,5 +1,5 @@
 import { createHash, type Hash } from 'node:crypto';
-import { canonical, checksumOf, feed, stamp } from './canonical.ts';
+import { canonical, checksumOf, feed, longOpening, stamp } from './canonical.ts';
 import type { Frozen } from './plan.ts';
 
 export interface Header {
@@ -16,21 +16,27 @@ export class Chain {
   last = '';
   digest: Hash = createHash('sha256');
 
-  #link(json: string): string {
-    const line = `${stamp(json, this.last)}\n`;
-    this.last = checksumOf(line);
+  #link(...parts: string[]): void {
+    this.last = checksumOf(parts[0]);
     this.lines++;
-    feed(this.digest, line);
-    return line;
+    for (const part of parts) feed(this.digest, part);
   }
 
-  /** "plan" sorts after the header's other keys, so the plan's own bytes can be put in and cut out again. */
-  header(header: Header, { text }: Frozen): string {
-    return this.#link(`${canonical(header).slice(0, -1)},"plan":${text}}`);
+  /**
+   * "plan" sorts after the header's other keys, so the plan's own bytes can be put in and cut out again.
+   * The line comes in parts, since joining them would copy the whole plan.
+   */
+  header(header: Header, { text }: Frozen): string[] {
+    const fields = `${canonical(header).slice(1, -1)},"plan":`;
+    const parts = [longOpening(this.last, fields, text, '}'), fields, text, '}\n'];
+    this.#link(...parts);
+    return parts;
   }
 
   record(record: object): string {
-    return this.#link(canonical(record));
+    const line = `${stamp(canonical(record), this.last)}\n`;
+    this.#link(line);
+    return line;
   }
 
   /** A chain that goes on from where this one is now. */

@@ -59,7 +59,7 @@ export class DurableLog<T extends object> {
     log.#journalPath = folder.local(`${basename(path)}.calls`);
     if (!existsSync(path)) {
       rmSync(log.#journalPath, { force: true });
-      folder.write(path, log.#chain.header(header, frozen));
+      folder.write(path, log.#chain.header(header, frozen).join(''));
     } else {
       const journal = existsSync(log.#journalPath) ? readFileSync(log.#journalPath, 'utf8').split('\n') : [];
       const since = Number(journal[0] ?? Infinity), open = new Map<string, number>();
@@ -101,11 +101,11 @@ export class DurableLog<T extends object> {
       this.#write(this.#journal, `${this.#chain.lines}\n`);
     }
     this.#starting.push(`${key}\n`);
-    return this.#writeSoon();
+    return this.written();
   }
 
-  /** The records and the calls of one turn of the event loop share their writes. */
-  #writeSoon(): Promise<void> {
+  /** Resolves once all that was appended is in the file. The records and calls of one turn share their writes. */
+  written(): Promise<void> {
     if (this.#written) return this.#written;
     this.#written = nextTurn().then(() => {
       this.#written = undefined;
@@ -139,7 +139,7 @@ export class DurableLog<T extends object> {
     if (this.#failure) throw this.#failure;
     this.#unwritten += this.#chain.record(record);
     if (this.#unwritten.length > MOST_UNWRITTEN) this.#flush();
-    else this.#writeSoon();
+    else this.written();
     this.#nextSync ??= setTimeout(() => this.#startSync(), SYNC_EVERY_MS);
   }
 

@@ -15,7 +15,8 @@ export async function writeLog<T extends object>(
 ): Promise<string> {
   const chain = new Chain(), draft = folder.draft(path), fd = openSync(draft, 'w');
   try {
-    let pending = chain.header(header, frozen);
+    for (const part of chain.header(header, frozen)) writeFileSync(fd, part);
+    let pending = '';
     await produce((record) => {
       if (pending.length >= FLUSH_AT) {
         writeFileSync(fd, pending);
