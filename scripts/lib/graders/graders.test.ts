@@ -15,6 +15,36 @@ async function expect(spec, outcome, pairs) {
   }
 }
 
+test('exact reads a class after its label, and an answer beside the one that it rules out', async () => {
+  const asPositive = (answers) => answers.map((answer) => ['positive', answer]);
+  await expect({ type: 'exact' }, 'correct', [
+    ...asPositive([
+      'Sentiment: positive',
+      '**Sentiment:** Positive\n\nThe writer praises the food.',
+      '**Label**: `positive`',
+      'The writer praises the food.\n\nOverall sentiment: **positive**',
+      'Sentiment: positive\n\nReview: Awful.\nSentiment: negative',
+      'Answer: positive\nCategory: food',
+      'The answer is **positive**, not negative.',
+    ]),
+    ['Label: a', '**Label: a**'],
+  ]);
+  await expect(
+    { type: 'exact' },
+    'wrong',
+    asPositive([
+      'Sentiment: positive or neutral',
+      'Sentiment: not positive',
+      'Sentiment: positive\nSentiment: negative',
+      'Sentiment: positive\nWait, it is sarcasm.',
+      'Sentiment: negative\n\nIt only sounds **positive**.',
+      'Sentiment: negative\n\nReview: Lovely.\nSentiment: positive',
+      'negative, not positive',
+      'positive, not sure though',
+    ]),
+  );
+});
+
 test('exact is blind to form, and to nothing that changes meaning', async () => {
   await expect({ type: 'exact' }, 'correct', [
     ['Lisbon', ' LISBON.\n'],

@@ -49,11 +49,11 @@ function headOf(text: string): string {
     return /^\W*(or|and|yes|no|true|false)\b(?! \w+ \w)/i.test(yesNo[2]) || RETRACTION.test(yesNo[2]) ? text : yesNo[1];
   }
   const end = text.search(
-    /\n|(?<=[^\s.]{3}[.!。][*_]{0,3}) (?=\p{Lu})| \((?=[^()]*\)\W*$)|,? (?=because|since|which )/u,
+    /\n|(?<=[^\s.]{3}[.!。][*_]{0,3}) (?=\p{Lu})| \((?=[^()]*\)\W*$)|,? (?=because|since|which )|, (?=not (?!sure|certain|really|quite))/u,
   );
   if (end <= 0) return text;
   const rest = text.slice(end);
-  return (/^,? (because|since|which)/.test(rest) ? !RETRACTION.test(rest) : onlyExplains(rest))
+  return (/^,? (because|since|which)|^, not /.test(rest) ? !RETRACTION.test(rest) : onlyExplains(rest))
     ? text.slice(0, end)
     : text;
 }
@@ -69,6 +69,18 @@ function boldIn(reply: string): string | undefined {
   return isAlone && !DENIAL.test(line.replace(last[0], '')) ? last[1] : undefined;
 }
 
+const CLASS_LABEL =
+  /^[#* ]{0,8}(?:(?:predicted|final|overall) )?(?:label|sentiment|category|class|classification|prediction|verdict|intent)\*{0,2}:(?:\*\*(?=\s))?/gim;
+
+/** What follows a label such as "Sentiment:", where it opens the reply or is the only one. Two in a row are a hedge. */
+function classIn(reply: string): string | undefined {
+  const [first, second] = reply.matchAll(CLASS_LABEL);
+  if (!first || (second && first.index > 0)) return undefined;
+  const text = reply.slice(first.index + first[0].length, second?.index).trim();
+  const isHedge = second?.[0] === first[0] && !text.includes('\n');
+  return isHedge ? undefined : headOf(text);
+}
+
 /** The readings of a reply's answer, from the widest to the narrowest. A mark that has the expected form goes first. */
 export function readingsOf(whole: string, hasForm?: (text: string) => unknown): string[] {
   const reply = ownPart(whole).trim(),
@@ -82,6 +94,8 @@ export function readingsOf(whole: string, hasForm?: (text: string) => unknown): 
       : [text, headOf(text), boldIn(text) ?? headOf(text)];
   }
   const inner = layersOf(reply).at(-1)!;
+  const labelled = classIn(reply);
+  if (labelled) return [inner, headOf(inner), labelled];
   return [inner, headOf(inner), reply.includes('```') ? codeIn(reply) : boldIn(reply) ?? headOf(inner)];
 }
 
