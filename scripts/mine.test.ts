@@ -54,7 +54,7 @@ test('a mined study runs, and its agent gets a repository with no future and no 
   assert.doesNotMatch(run.stderr, /Running `setup`/);
   assert.deepEqual(readJson(dir, 'run/report.json').arms.map(({ correct }) => correct), [0, 2]);
   for (const { arm, answer } of readLines(dir, 'run/rows.jsonl').filter(({ type }) => type === 'row')) {
-    assert.equal(answer.trim(), arm === 'with' ? '1\nGUIDE-TEXT' : '1');
+    assert.equal(answer.trim(), arm === 'guide' ? '1\nGUIDE-TEXT' : '1');
   }
   assert.ok(read(dir, 'run/plan.json').includes(git(join(dir, 'repo'), ['rev-parse', 'HEAD~2'])));
   assert.equal((await cli(dir, 'verify run --exec')).code, 0);

@@ -30,7 +30,7 @@ test('a run is watched with no verdict, and becomes its report', unless('chromiu
   const shown = await page.innerText('body');
   assert.match(
     shown,
-    /6 of 20 rows are done[^]*About \d+ s left[^]*\$0.6 .*budget is \$9.00[^]*HTTP 500: <b>down<\/b>/,
+    /6 of 20 rows are done[^]*About \d+ s left[^]*\$0.60 .*budget is \$9.00[^]*HTTP 500: <b>down<\/b>/,
   );
   assert.doesNotMatch(shown, /correct|wrong|better|worse|Inconclusive/);
   assert.deepEqual(snapshot(dir), before);

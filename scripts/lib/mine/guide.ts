@@ -10,7 +10,7 @@ export interface Guide {
   isStarter: boolean;
   /** The text of each copy, by its path in the study. */
   copies: Map<string, string>;
-  /** The copy that the `with` arm gets, by its path in the workspace. */
+  /** The copy that the arm `guide` gets, by its path in the workspace. */
   supplied: Map<string, string>;
 }
 
@@ -65,7 +65,7 @@ export async function readGuide(repository: Repository, out: string, settings: S
     const [source, text] = found;
     copies.set(`guide/${source}`, text);
     supplied.set(path, `guide/${source}`);
-    // A guide under another name must leave the `without` arm too, unless it is there for people.
+    // A guide under another name must leave the baseline too, unless it is there for people.
     if (!/(README|CONTRIBUTING)[^/]*$/i.test(source)) supplied.set(source, `guide/${source}`);
   }
   const isStarter = copies.size === 0;
@@ -85,7 +85,7 @@ export async function readGuide(repository: Repository, out: string, settings: S
 export function armsFor({ supplied }: Guide, earlier: string[]): object[] {
   const paths = [...new Set([...supplied.keys(), ...earlier])].sort();
   return [
-    { name: 'without', files: Object.fromEntries(paths.map((path) => [path, null])) },
-    { name: 'with', files: Object.fromEntries(paths.map((path) => [path, supplied.get(path) ?? null])) },
+    { name: 'no-guide', files: Object.fromEntries(paths.map((path) => [path, null])) },
+    { name: 'guide', files: Object.fromEntries(paths.map((path) => [path, supplied.get(path) ?? null])) },
   ];
 }

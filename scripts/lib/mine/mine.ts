@@ -57,7 +57,7 @@ function writeGuide({ copies, isStarter }: Guide, log: MineLog, { out, say }: Mi
   const written = [...copies].filter(([name, text]) => writeUnlessEdited(out, name, text, log));
   if (isStarter && written.length) {
     const path = join(out, written[0][0]);
-    say(`The repository has no AGENTS.md or CLAUDE.md, so the arm "with" gets a starter guide. Edit it: ${path}`);
+    say(`The repository has no AGENTS.md or CLAUDE.md, so the arm "guide" gets a starter guide. Edit it: ${path}`);
   }
 }
 

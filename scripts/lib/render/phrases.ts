@@ -46,7 +46,7 @@ export const otherOutcomes = ({ outcomes }: ArmResult): string =>
   ).join(', ');
 
 export const dollars = (usd: number): string =>
-  `$${usd >= 1000 ? grouped(Math.round(usd)) : usd >= 1 || usd === 0 ? usd.toFixed(2) : Number(usd.toPrecision(2))}`;
+  `$${usd >= 1000 ? grouped(Math.round(usd)) : usd >= 0.1 || usd === 0 ? usd.toFixed(2) : Number(usd.toPrecision(2))}`;
 
 export function costOf({ costUsd, calls, callsWithoutCost }: Usage): string {
   if (costUsd === null) return 'cost unknown';
