@@ -25,6 +25,8 @@ test('exact reads a class after its label, and an answer beside the one that it 
       'The writer praises the food.\n\nOverall sentiment: **positive**',
       'Sentiment: positive\n\nReview: Awful.\nSentiment: negative',
       'Answer: positive\nCategory: food',
+      'Output: positive',
+      'Sure!\n\nPositive ✅',
       'The answer is **positive**, not negative.',
     ]),
     ['Label: a', '**Label: a**'],
@@ -43,6 +45,23 @@ test('exact reads a class after its label, and an answer beside the one that it 
       'positive, not sure though',
     ]),
   );
+});
+
+test('a part of a quantity is not the quantity', async () => {
+  await expect({ type: 'number' }, 'correct', [
+    ['2.5', '2 and a half'],
+    ['2500000', 'About 2 and a half million'],
+    ['9.5', 'It costs 9 dollars and 50 cents.'],
+    ['150', 'It takes 150 minutes, which is 2 hours and 30 minutes.'],
+  ]);
+  await expect({ type: 'number' }, 'wrong', [
+    ['2', '2 and a half'],
+    ['50', '9 dollars and 50 cents'],
+    ['9', 'Answer: 9 dollars and 50 cents'],
+    ['30', 'It takes 2 hours 30 minutes.'],
+    ['2', 'Answer: 2 hours and 30 minutes'],
+    ['6', '5 feet 6 inches'],
+  ]);
 });
 
 test('exact is blind to form, and to nothing that changes meaning', async () => {

@@ -32,6 +32,15 @@ const NEGATIVE =
   /(?:(?<![A-Za-z\d)%^-])[-–]|(?<=[=(] ?)- |\b[Nn]egative |(?<=^\W*|\b(?:is|be|was|of) |[=:] ?)[Mm]inus |负|マイナス)\\?\p{Sc}?$/u;
 const SCALE = new RegExp(` ?(${Object.keys(SCALES).join('|')})(?![a-z]{2})s?|(k|K|M|B|bn|mn)\\b`, 'iy');
 const SUFFIXES: Record<string, number> = { k: 3, K: 3, M: 6, mn: 6, B: 9, bn: 9 };
+/** The rest of a measure in two units, as in "2 hours and 30 minutes". Neither of its numbers is its value. */
+const SMALLER_UNIT = new RegExp(
+  [['hours?', 'minutes?'], ['minutes?', 'seconds?'], ['f(?:ee|oo)t', 'inch'], ['pounds?', 'ounces?'], [
+    'years?',
+    'months?',
+  ]]
+    .map(([larger, smaller]) => ` ${larger},? (?:and )?[1-9]\\d? ${smaller}`).join('|'),
+  'y',
+);
 const LONGEST = 1000;
 
 /** A value on its way. `digits` is set while it is still just as written, and `isIrrational` once a root or π is in it. */
@@ -75,6 +84,9 @@ class Reader {
       digits = (whole.replace(/\D/g, '').replace(/^0+/, '') || '0') + (decimals && `.${decimals}`);
     const mixed = !fraction && this.take(/ (\d+)\/(\d+)/y);
     if (mixed) return { number: Number(digits) + Number(mixed[1]) / Number(mixed[2]) };
+    if (!fraction && this.take(/ and a half\b/y)) return { number: Number(digits) + 0.5 };
+    const cents = !fraction && this.take(/ dollars?,? (?:and )?(\d\d?) cents?\b/y);
+    if (cents) return { number: Number(digits) + Number(cents[1]) / 100 };
     return power ? { number: Number(`${digits}e${power}`) } : { number: Number(digits), digits };
   }
 
@@ -156,7 +168,8 @@ function readQuantity(text: string, at: number, sign: number, decimal: Decimal):
   }
   const isPercent = Boolean(reader.take(/ ?(%|percent\b|per cent\b)/y));
   const hasUnknown = reader.take(/[xyzni](?![A-Za-z])|[a-z](?= ?[-+^] ?[\da-z]\b)|!(?= ?[-+*/=×])| ?[×^] ?[a-z]\b/y);
-  return { value, isPercent, isValue: !hasUnknown && (!term.isUndone || Boolean(term.isIrrational)), end: reader.at };
+  const isValue = !hasUnknown && !reader.take(SMALLER_UNIT) && (!term.isUndone || Boolean(term.isIrrational));
+  return { value, isPercent, isValue, end: reader.at };
 }
 
 /** `text` must have plain numerals. */

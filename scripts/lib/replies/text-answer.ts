@@ -69,8 +69,9 @@ function boldIn(reply: string): string | undefined {
   return isAlone && !DENIAL.test(line.replace(last[0], '')) ? last[1] : undefined;
 }
 
+const PLEASANTRY = /^(sure|certainly|of course)[!.]\s+(?=\S)|(?<=\S) ?[✅✔✓🎉😊🙂]\ufe0f?$/giu;
 const CLASS_LABEL =
-  /^[#* ]{0,8}(?:(?:predicted|final|overall) )?(?:label|sentiment|category|class|classification|prediction|verdict|intent)\*{0,2}:(?:\*\*(?=\s))?/gim;
+  /^[#* ]{0,8}(?:(?:predicted|final|overall) )?(?:label|sentiment|category|class|classification|prediction|verdict|intent|output|result)\*{0,2}:(?:\*\*(?=\s))?/gim;
 
 /** What follows a label such as "Sentiment:", where it opens the reply or is the only one. Two in a row are a hedge. */
 function classIn(reply: string): string | undefined {
@@ -83,7 +84,7 @@ function classIn(reply: string): string | undefined {
 
 /** The readings of a reply's answer, from the widest to the narrowest. A mark that has the expected form goes first. */
 export function readingsOf(whole: string, hasForm?: (text: string) => unknown): string[] {
-  const reply = ownPart(whole).trim(),
+  const reply = ownPart(whole).trim().replace(PLEASANTRY, ''),
     marks = marksIn(reply),
     mark = marks.find(({ text }) => hasForm?.(text)) ?? marks[0];
   if (mark) {
