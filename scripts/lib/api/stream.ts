@@ -40,12 +40,12 @@ export class StreamedBody {
   /** The JSON of each tool's input so far, by its block. */
   readonly #inputs: string[] = [];
 
-  #chat({ choices, usage, model }: Json): void {
+  #chat({ choices, usage, model, system_fingerprint }: Json): void {
     const { body } = this, [{ delta, message, ...ending } = {}] = choices ?? [];
     const [choice] = body.choices ??= [{ message: {} }];
     merge(choice.message, delta ?? message ?? {});
     merge(choice, { finish_reason: ending.finish_reason, error: ending.error });
-    Object.assign(body, usage && { usage }, model && { model });
+    Object.assign(body, usage && { usage }, model && { model }, system_fingerprint && { system_fingerprint });
   }
 
   #messages({ type, message, index, content_block, delta, usage }: Json): void {

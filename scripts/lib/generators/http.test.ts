@@ -186,3 +186,32 @@ test('a secret that an API, an adapter, a tool or a grader echoes reaches no fil
   assert.doesNotMatch([stdout, stderr, ...files.map((path) => read(path))].join(), /canary-/);
   assert.match(read(dir, 'run/rows.jsonl'), /it is \[DEMO_KEY\]/);
 });
+
+test('an answer to a prompt that Ollama cut is not scored', async (t) => {
+  const long = 'the cat sat. '.repeat(100), question = { role: 'user', content: 'What is {{a}} + {{b}}?' };
+  // As Ollama 0.24 does, it drops earlier turns whole, and then cuts what is left to its context.
+  const api = await fakeApi(t, ({ messages }, _, { url }) => {
+    if (url === '/api/ps') return { models: [{ name: 'mock:latest', context_length: 256 }] };
+    const usage = { prompt_tokens: Math.min(256, messages.at(-1).content.length >> 2), completion_tokens: 1 };
+    const chunk = {
+      system_fingerprint: 'fp_ollama',
+      choices: [{ delta: { content: '1000' }, finish_reason: 'stop' }],
+      usage,
+    };
+    return `data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`;
+  });
+  const arms = [
+    { name: 'short' },
+    { name: 'fits', prompt: long.slice(0, 900) + question.content },
+    { name: 'long', prompt: long + question.content },
+    { name: 'turns', prompt: { file: 'chat.json' } },
+  ];
+  const chat = [{ role: 'user', content: long }, { role: 'assistant', content: 'Yes.' }, question];
+  const { code, report, stdout } = await study(sums(1, api.baseUrl, { arms }, { 'chat.json': chat }));
+  assert.deepEqual(report.arms.map(({ correct, outcomes }) => [correct, outcomes.error]), [[1, 0], [1, 0], [0, 1], [
+    0,
+    1,
+  ]]);
+  assert.equal(code, 4);
+  assert.match(stdout, /raise OLLAMA_CONTEXT_LENGTH/);
+});

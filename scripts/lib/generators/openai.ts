@@ -3,6 +3,7 @@ import { openEndpoint } from '../api/endpoint.ts';
 import { type Host, requireKey } from '../host/host.ts';
 import { adapting, headerValues, httpFacts, keyVariableOf } from './http.ts';
 import { chat } from './openai/chat.ts';
+import { cutPromptCheck } from './openai/ollama.ts';
 import { responses } from './openai/responses.ts';
 import { Settings } from './openai/settings.ts';
 import type { Generator, GeneratorFacts } from './types.ts';
@@ -20,10 +21,13 @@ async function open(settings: Settings, host: Host, key?: string): Promise<Gener
   const api = { chat, responses }[name], bodyOf = api.asking(settings, baseUrl);
   const headers = { ...key && { authorization: `Bearer ${requireKey(key)}` }, ...headerValues(settings.headers) };
   const { post, close } = await openEndpoint(baseUrl, api.path, headers, host);
-  return {
-    generate: adapting(async (request, features) => api.read(await post(bodyOf(request, features), request.slowDown))),
-    close,
-  };
+  const refuseCutPrompt = cutPromptCheck(settings.model, baseUrl, headers);
+  const generate = adapting(async (request, features) => {
+    const reply = await post(bodyOf(request, features), request.slowDown);
+    await refuseCutPrompt(request.messages, reply);
+    return api.read(reply);
+  });
+  return { generate, close };
 }
 
 export const openai = {
