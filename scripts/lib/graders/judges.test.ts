@@ -1,7 +1,8 @@
 // The graders `expectations` and `preference`, with a stand-in for the judge.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { cli, completion, fakeApi, readLines, study, write } from '../../testing/harness.ts';
+import { agentStudy } from '../../testing/agents.ts';
+import { cli, completion, fakeApi, readLines, study, unless, write } from '../../testing/harness.ts';
 
 /** Each arm gives one answer to every case. `judge` gets what it is shown, and gives its reply. */
 async function judged(t, grader, answers, judge, settings = {}) {
@@ -106,4 +107,24 @@ test('a preference cannot stop a run early, or make a row wrong beside another g
   assert.match((await judged(t, 'preference', answers, null, { stopEarly: true })).stderr, /remove `stopEarly`/);
   const grader = [{ type: 'contains', text: 'a' }, { type: 'preference', generator }];
   assert.match((await judged(t, 'preference', answers, null, { grader })).stderr, /set `required: false`/);
+});
+
+test('a judge sees the end of a long diff, and not its lock file', unless('bwrap'), async (t) => {
+  const api = await fakeApi(
+    t,
+    ({ messages }) => completion(JSON.stringify({ correct: messages[1].content.includes('+FIXED') })),
+  );
+  const noise = 'seq 50000 > a.txt; seq 900000 950000 > package-lock.json';
+  const dir = agentStudy('sh', {
+    cases: [{ id: 'one' }],
+    arms: [{ name: 'idle', prompt: noise }, { name: 'fixes', prompt: `${noise}; echo FIXED > z.txt` }],
+    grader: {
+      type: 'judge',
+      rubric: 'It is fixed.',
+      generator: { type: 'openai', model: 'mock', baseUrl: api.baseUrl },
+    },
+  });
+  const { report, stderr } = await study(dir);
+  assert.deepEqual(report?.arms.map(({ correct }) => correct), [0, 1], stderr);
+  assert.doesNotMatch(JSON.stringify(api.requests), /\+949999/);
 });

@@ -9,7 +9,7 @@ import { canonical, sha256 } from '../records/canonical.ts';
 import type { Judgement } from '../records/judgements.ts';
 import { type Arm, type Case, isWorkspaceTask } from '../records/plan.ts';
 import type { KindSettings, Prices } from '../records/settings.ts';
-import { clip, quoted } from '../words.ts';
+import { quoted } from '../words.ts';
 import { textGraderFacts } from './text-grader.ts';
 import { type Answer, type GraderContext, type GraderFacts, OUT_OF_BUDGET } from './types.ts';
 
@@ -27,11 +27,24 @@ export interface Question<T extends object> {
 
 export type Ungradable = { outcome: 'ungradable'; detail: string };
 
-const DIFF_CHARACTERS = 200_000;
+const LONG_DIFF = 200_000;
+const LOCK_FILE = /^--- .*\n\+\+\+ .*(\.lock|-lock\.(json|yaml)|\/go\.sum)\n/;
+
+/** A long diff is mostly a lock file's. Nothing else is left out, since the part that decides could be anywhere. */
+function withoutLockFiles(diff: string): string {
+  return diff.split(/^(?=--- .*\n\+\+\+ )/m).map((part) => {
+    const header = LOCK_FILE.exec(part)?.[0];
+    if (!header) return part;
+    return `${header}(a lock file, not shown)\n${part.slice(header.length).replace(/^[-+ @\\].*\n/gm, '')}`;
+  }).join('');
+}
 
 /** An agent's changes as a judge sees them. A row from before diffs were stored has changes and no diff. */
 export function diffFor({ changes, diff }: Answer, kase: Case, arm: Arm | undefined, blobs: Blobs): string | undefined {
-  if (diff) return clip(blobs.text(diff), DIFF_CHARACTERS);
+  if (diff) {
+    const whole = blobs.text(diff);
+    return whole.length > LONG_DIFF ? withoutLockFiles(whole) : whole;
+  }
   return !changes && ((arm && isAgent(arm)) || isWorkspaceTask(kase)) ? '(no change)' : undefined;
 }
 
