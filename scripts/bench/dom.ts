@@ -78,6 +78,6 @@ async function measure(name: string, grade: () => Promise<boolean[]>): Promise<n
 
 console.log(`${trials.length} distinct answers on ${availableParallelism()} cores, start-up included`);
 const model = await measure('the model alone', () => grader(true));
-await measure('the model, with Chromium confirming each wrong grade', () => grader(false));
+await measure('the model, with Chromium confirming each grade', () => grader(false));
 const jsdom = await measure('fresh jsdom windows', freshWindows);
 console.log(`the model alone is ${(jsdom / model).toFixed(1)} times as fast as fresh jsdom windows`);

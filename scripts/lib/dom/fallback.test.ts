@@ -63,6 +63,13 @@ test('a wrong grade that Chromium does not confirm is replaced', unless('chromiu
   });
 });
 
+test('a correct grade that Chromium does not confirm is replaced', unless('chromium'), async () => {
+  const given = [taskOf(onClick('out.append(false)')), onClick('out.append(out.appendChild.length === 1)')];
+  assert.equal((await offline.judge(...given)).outcome, 'correct');
+  const { outcome, engine } = await both.judge(...given);
+  assert.deepEqual([outcome, engine], ['wrong', 'chromium']);
+});
+
 test('a reference that needs a browser is checked and judged there', unless('chromium'), async () => {
   const task = taskOf(onClick('out.append(out.offsetWidth > 0)'));
   assert.match((await offline.check(task)).join(), /offsetWidth.*npm install playwright-core/);

@@ -2,16 +2,16 @@
 import { badInput } from '../errors.ts';
 import { importAsset } from './assets.ts';
 import { cached } from './cache.ts';
+import type { Finding } from './compare.ts';
 import { type Feedback, rejected } from './feedback.ts';
 import { findDifference, findFailure, findFault, findUnsupported } from './findings.ts';
-import type { Finding } from './compare.ts';
 import { type Engine, type Job, type JobResult, type Language, OVER_MODEL_LIMITS } from './protocol.ts';
 import type { DomTask } from './task.ts';
 
 export type Grade = { outcome: 'correct' | 'wrong' | 'ungradable'; parsed: boolean; effect: boolean; detail?: string };
 export type EngineGrade = {
   grade: Grade;
-  /** The answer was rejected without running any of it, so every engine would say the same. */
+  /** The answer was graded without running any of it, so every engine would say the same. */
   fromText?: boolean;
   /** The grade is `ungradable` only because this engine could not settle it. */
   unsure?: boolean;
@@ -117,7 +117,7 @@ export function engineGrader(language: Language, engine: Engine): EngineGrader {
   async function judge(task: DomTask, answer: string): Promise<EngineGrade> {
     const { expected, idle, problem } = await runReference(task);
     if (problem) return ungradable(answer, problem);
-    if (answer === task.reference) return { grade: { outcome: 'correct', parsed: true, effect: true } };
+    if (answer === task.reference) return { grade: { outcome: 'correct', parsed: true, effect: true }, fromText: true };
     const fromText = await validateText(language, answer);
     if (isRejection(fromText)) return { grade: unparsed(fromText), fromText: true };
 

@@ -1,4 +1,4 @@
-// Grades code by what it does to a page, on the model where that is sure and on Chromium otherwise. See docs/dom.md.
+// Grades code by what it does to a page, on the model first, and on Chromium too if there is one. See docs/dom.md.
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { badInput, UserError } from '../errors.ts';
@@ -94,10 +94,10 @@ function createDom(options: DomOptions, clock: number): Dom {
   async function judge(task: DomTask, answer: string): Promise<Judgement> {
     const { name, grader } = await firstEngine();
     const { grade, fromText, unsure } = await grader.judge(task, answer);
-    if (name === 'chromium' || grade.outcome === 'correct' || fromText) return { ...grade, engine: name };
+    if (name === 'chromium' || fromText) return { ...grade, engine: name };
     const second = await (await browser())?.judge(task, answer);
     if (second && (unsure || !agree(grade, second.grade))) return { ...second.grade, engine: 'chromium' };
-    return { ...grade, detail: unsure ? needsBrowser(grade.detail!) : grade.detail, engine: name };
+    return { ...grade, ...unsure && { detail: needsBrowser(grade.detail!) }, engine: name };
   }
 
   async function check(task: DomTask): Promise<string[]> {
