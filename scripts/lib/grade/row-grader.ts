@@ -52,17 +52,17 @@ async function sampleAnswers(folder: RunFolder, frozen: Frozen): Promise<[Answer
 }
 
 /** Gives the baseline's row for any other. They are read when the first is asked for. */
-function baselineRows(folder: RunFolder, frozen: Frozen): (given: Answer) => Promise<Answer | undefined> {
+function baselineRows(folder: RunFolder, frozen: Frozen): (given: Answer, kase: Case) => Promise<Answer | undefined> {
   const { name } = frozen.plan.arms[baselineOf(frozen.plan)], rows = new Map<string, Row>();
   let reading: Promise<unknown> | undefined;
-  return async (given) => {
+  return async (given, kase) => {
     await (reading ??= folder.readRows(frozen).then((log) =>
       log.each((record) => {
         if (record.type === 'row' && record.arm === name && !hasFailed(record)) rows.set(trialKey(record), record);
       })
     ));
     const row = rows.get(trialKey({ ...given as Row, arm: name }));
-    return row && { ...row, answer: withoutReasoning(row.answer) };
+    return row && answerOnly(row, kase);
   };
 }
 

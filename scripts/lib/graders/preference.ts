@@ -56,7 +56,7 @@ function open(settings: Settings, context: GraderContext): Grader {
     async grade(given, kase, arm) {
       const { design } = context.host(), baseline = design.arms[baselineOf(design)];
       if (arm!.name === baseline.name) return EVEN;
-      const rival = await context.baselineOf!(given);
+      const rival = await context.baselineOf!(given, kase);
       if (!rival) return { outcome: 'ungradable', detail: 'the baseline has no row to compare it with' };
       // The baseline then scores 0, so a half is the same lead as any other win.
       if (rival.ended || !(rival.answer.trim() || rival.diff)) return { ...EVEN, sideBySide: { result: 'won' } };

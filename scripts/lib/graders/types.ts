@@ -71,7 +71,7 @@ export interface GraderContext {
   /** Some of the run's answers, for a grader that needs to compare. */
   someAnswers?(): Promise<[Answer, Case][]>;
   /** The baseline's answer to the same case in the same repeat, if it has one. */
-  baselineOf?(given: Answer): Promise<Answer | undefined>;
+  baselineOf?(given: Answer, kase: Case): Promise<Answer | undefined>;
   /** Absent when answers are only tried out, and then no model may be called. */
   judgements?: Judgements;
   calibrations?: Calibrations;
