@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { type Command, defineCommand, runIfMain } from './lib/cli/command.ts';
 import { badInput } from './lib/errors.ts';
 import { PRESETS } from './lib/generators/agents/kinds.ts';
-import { ANTHROPIC } from './lib/generators/agents/vendors.ts';
+import { ANTHROPIC } from './lib/generators/vendors.ts';
 import { studyJsonSchema } from './lib/plan/json-schema.ts';
 import { STUDY_FILES } from './lib/plan/study-file.ts';
 import { type SkillOptions, writeSkillStudy } from './lib/skill/write-study.ts';

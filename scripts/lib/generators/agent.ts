@@ -7,9 +7,9 @@ import { Command, endpoint, text } from '../records/settings.ts';
 import { anyCommand } from './agents/command.ts';
 import { PRESETS } from './agents/kinds.ts';
 import type { Driver } from './agents/types.ts';
-import { endpointAt } from './agents/vendors.ts';
 import { keyVariableOf } from './http.ts';
 import type { GeneratorFacts } from './types.ts';
+import { endpointAt } from './vendors.ts';
 
 const Settings = z.strictObject({
   type: z.literal('agent'),

@@ -19,11 +19,12 @@ import {
   withOwnTools,
 } from './http.ts';
 import type { Answered, Generator, GeneratorFacts, Message, Request } from './types.ts';
+import { ANTHROPIC } from './vendors.ts';
 
 const Settings = HttpSettings.extend({ type: z.literal('anthropic') });
 type Settings = z.infer<typeof Settings>;
 
-const VENDOR = 'https://api.anthropic.com';
+const VENDOR = ANTHROPIC.endpoint();
 /** The API needs a limit, and thinking counts towards it. */
 const DEFAULT_MAX_TOKENS = 32_000;
 
@@ -116,7 +117,7 @@ async function open(settings: Settings, host: Host, key?: string): Promise<Gener
 export const anthropic = {
   settings: Settings,
   describe(settings: Settings): GeneratorFacts {
-    const key = keyVariableOf(settings, 'ANTHROPIC_API_KEY');
+    const key = keyVariableOf(settings, ANTHROPIC.keyVariable);
     return {
       ...httpFacts(settings, settings.baseUrl ?? VENDOR, key),
       version: 2,

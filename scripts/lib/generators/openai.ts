@@ -7,8 +7,9 @@ import { cutPromptCheck } from './openai/ollama.ts';
 import { responses } from './openai/responses.ts';
 import { Settings } from './openai/settings.ts';
 import type { Generator, GeneratorFacts } from './types.ts';
+import { OPENAI } from './vendors.ts';
 
-const VENDOR = 'https://api.openai.com/v1';
+const VENDOR = OPENAI.endpoint();
 
 /** OpenAI's newer models take tools only on Responses. Every arm then uses it, so that the API is not what is compared. */
 function needsResponses({ baseUrl, model, params, seed }: Settings, { design }: Host): boolean {
@@ -33,7 +34,7 @@ async function open(settings: Settings, host: Host, key?: string): Promise<Gener
 export const openai = {
   settings: Settings,
   describe(settings: Settings): GeneratorFacts {
-    const key = keyVariableOf(settings, 'OPENAI_API_KEY');
+    const key = keyVariableOf(settings, OPENAI.keyVariable);
     return {
       ...httpFacts(settings, settings.baseUrl ?? VENDOR, key),
       version: 2,

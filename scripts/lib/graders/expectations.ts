@@ -1,8 +1,6 @@
 // Each of a case's statements is checked against the work, and the score is their weighted share.
 import * as z from 'zod';
 import { callsThroughUs, GeneratorSpec } from '../generators/generator.ts';
-import type { Message } from '../generators/types.ts';
-import { canonical } from '../records/canonical.ts';
 import { readChanges } from '../records/changes.ts';
 import { type Checked, type Expectation, isJudged } from '../records/expectations.ts';
 import type { GraderResult } from '../records/grades.ts';
@@ -11,7 +9,7 @@ import type { ToolUse } from '../records/rows.ts';
 import { Prices } from '../records/settings.ts';
 import { clip, quoted } from '../words.ts';
 import { countExpected, expectationProblem, type Work } from './counted-expectations.ts';
-import { diffFor, GO_BY_THE_DIFF, isUngradable, Judge, judgeFacts } from './judging.ts';
+import { diffFor, GO_BY_THE_DIFF, isUngradable, Judge, judgeFacts, judgeMessages } from './judging.ts';
 import { PATTERN_SECONDS, withRegexTimeout } from './regex-timeout.ts';
 import { textGraderFacts } from './text-grader.ts';
 import { namesOf, usesIn } from './tool-uses.ts';
@@ -113,13 +111,7 @@ function open({ generator, ...settings }: Settings, context: GraderContext): Gra
     const { answer } = given, diff = diffFor(given, kase, arm, context.blobs), calls = callsShown(uses);
     const numbered = statements.map(({ text }, at) => ({ number: at + 1, text }));
     const work = { answer, diff, calls: calls.length ? calls : undefined };
-    const messages: Message[] = [
-      { role: 'system', content: INSTRUCTIONS },
-      {
-        role: 'user',
-        content: `{"case":${canonical(kase.vars)},${JSON.stringify({ statements: numbered, work }).slice(1)}`,
-      },
-    ];
+    const messages = judgeMessages(INSTRUCTIONS, kase, { statements: numbered, work });
     const judged = [answer, diff, ...calls.flatMap(Object.values)].join('\n');
     return judge!.ask(
       { messages, schema: SCHEMA, read: (reply) => readResults(reply, statements.length, judged) },

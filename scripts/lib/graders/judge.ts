@@ -1,11 +1,9 @@
 // A model says whether the answer meets a rubric.
 import * as z from 'zod';
 import { GeneratorSpec } from '../generators/generator.ts';
-import type { Message } from '../generators/types.ts';
-import { canonical } from '../records/canonical.ts';
 import { Prices, text } from '../records/settings.ts';
 import { fill } from '../records/template.ts';
-import { diffFor, GO_BY_THE_DIFF, Judge, judgeFacts } from './judging.ts';
+import { diffFor, GO_BY_THE_DIFF, Judge, judgeFacts, judgeMessages } from './judging.ts';
 import { acceptedBy } from './matching.ts';
 import type { Grader, GraderContext, GraderFacts } from './types.ts';
 import { readJudgeReply, VERDICT_SCHEMA } from './verdict-json.ts';
@@ -31,13 +29,8 @@ function open(settings: Settings, context: GraderContext): Grader {
       const { answer } = given, { reference } = kase.key, diff = diffFor(given, kase, arm, context.blobs);
       const accepted = [...acceptedBy(kase.key), ...(typeof reference === 'string' ? [reference] : [])];
       const instructions = diff === undefined ? INSTRUCTIONS : `${INSTRUCTIONS} ${GO_BY_THE_DIFF}`;
-      const messages: Message[] = [
-        { role: 'system', content: `${instructions}\n\nRubric:\n${fill(settings.rubric, { task: kase })}` },
-        {
-          role: 'user',
-          content: `{"case":${canonical(kase.vars)},${JSON.stringify({ accepted, answer, diff }).slice(1)}`,
-        },
-      ];
+      const rubric = fill(settings.rubric, { task: kase });
+      const messages = judgeMessages(`${instructions}\n\nRubric:\n${rubric}`, kase, { accepted, answer, diff });
       return model.ask({
         messages,
         schema: VERDICT_SCHEMA,

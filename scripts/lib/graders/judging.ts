@@ -51,6 +51,12 @@ export function diffFor({ changes, diff }: Answer, kase: Case, arm: Arm | undefi
 export const GO_BY_THE_DIFF =
   '"diff" is what the answer really changed in the files. Where its own account differs, go by the diff.';
 
+/** The instructions, and one JSON object with the case and what is to be judged. */
+export const judgeMessages = (instructions: string, { vars }: Case, shown: object): Message[] => [
+  { role: 'system', content: instructions },
+  { role: 'user', content: `{"case":${canonical(vars)},${JSON.stringify(shown).slice(1)}` },
+];
+
 function readRecorded<T extends object>(recorded: Judgement | undefined, { read }: Question<T>): T | Ungradable {
   const { reply, error = 'no reply was recorded' } = recorded ?? {};
   if (!reply) return { outcome: 'ungradable', detail: `the judge failed: ${error}` };

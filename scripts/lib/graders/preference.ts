@@ -2,14 +2,12 @@
 // The baseline always scores a half, and the arm 1, a half or 0. Mirrored scores would count one judgement twice.
 import * as z from 'zod';
 import { GeneratorSpec } from '../generators/generator.ts';
-import type { Message } from '../generators/types.ts';
-import { canonical } from '../records/canonical.ts';
 import { baselineOf } from '../records/decision.ts';
 import type { Case } from '../records/plan.ts';
 import { Prices, text } from '../records/settings.ts';
 import { fill } from '../records/template.ts';
 import { clip } from '../words.ts';
-import { diffFor, GO_BY_THE_DIFF, isUngradable, Judge, judgeFacts, type Ungradable } from './judging.ts';
+import { diffFor, GO_BY_THE_DIFF, isUngradable, Judge, judgeFacts, judgeMessages, type Ungradable } from './judging.ts';
 import type { Grader, GraderContext, GraderFacts } from './types.ts';
 import { ownJson, strictObject } from './verdict-json.ts';
 
@@ -39,12 +37,10 @@ const SCORES = { won: { outcome: 'correct' }, tied: EVEN, flipped: EVEN, lost: {
 function open(settings: Settings, context: GraderContext): Grader {
   const judge = new Judge(settings, context);
 
-  function ask(first: string, second: string, kase: Case): Promise<z.infer<typeof Reply> | Ungradable> {
-    const messages: Message[] = [
-      { role: 'system', content: `${INSTRUCTIONS}\n\nRubric:\n${fill(settings.rubric, { task: kase })}` },
-      { role: 'user', content: `{"case":${canonical(kase.vars)},"A":${first},"B":${second}}` },
-    ];
-    const judged = (first + second).replaceAll('\\n', ' ');
+  function ask(first: object, second: object, kase: Case): Promise<z.infer<typeof Reply> | Ungradable> {
+    const rubric = fill(settings.rubric, { task: kase });
+    const messages = judgeMessages(`${INSTRUCTIONS}\n\nRubric:\n${rubric}`, kase, { A: first, B: second });
+    const judged = (JSON.stringify(first) + JSON.stringify(second)).replaceAll('\\n', ' ');
     return judge.ask({
       messages,
       schema: SCHEMA,
@@ -61,11 +57,13 @@ function open(settings: Settings, context: GraderContext): Grader {
       // The baseline then scores 0, so a half is the same lead as any other win.
       if (rival.ended || !(rival.answer.trim() || rival.diff)) return { ...EVEN, sideBySide: { result: 'won' } };
 
-      const [own, theirs] = [given, rival].map((one) =>
-        JSON.stringify({ answer: one.answer, diff: diffFor(one, kase, undefined, context.blobs) })
-      );
+      const works = [given, rival].map((one) => ({
+        answer: one.answer,
+        diff: diffFor(one, kase, undefined, context.blobs),
+      }));
+      const [own, theirs] = works.map((work) => JSON.stringify(work));
       if (own === theirs) return { ...EVEN, sideBySide: { result: 'tied' } };
-      const [asFirst, asSecond] = await Promise.all([ask(own, theirs, kase), ask(theirs, own, kase)]);
+      const [asFirst, asSecond] = await Promise.all([ask(works[0], works[1], kase), ask(works[1], works[0], kase)]);
       if (isUngradable(asFirst)) return asFirst;
       if (isUngradable(asSecond)) return asSecond;
       const agreed = { 'a b': 'won', 'b a': 'lost', 'tie tie': 'tied' } as const;

@@ -30,6 +30,8 @@ function patternProblem(source: string, flags?: string): string | undefined {
   return new RegExp(source, flags).test('') ? `${pattern}, which matches anything; tighten it` : undefined;
 }
 
+const hasCapture = (pattern: string): boolean => new RegExp(`${pattern}|`).exec('')!.length > 1;
+
 /** Whether a pattern is about Markdown or brackets itself, so that they must stay in the text. */
 const seesStyling = (source: string): boolean => /\\[*(]|\[[^\]]*[*(]|`/.test(source);
 
@@ -57,7 +59,7 @@ function capturesIn(text: string, extractor: RegExp): string[] {
 function keyProblem(kase: Case, { pattern, flags = '' }: Settings): string | undefined {
   if (!pattern) return answerProblem(kase, (answer) => patternProblem(answer, flags));
   // A pattern that captures nothing may be the whole test, and then it needs no key.
-  if (new RegExp(`${pattern}|`).exec('')!.length < 2) return undefined;
+  if (!hasCapture(pattern)) return undefined;
   return answerProblem(kase, (answer) => {
     const [found] = /\s/.test(answer) && withRegexTimeout(() => capturesIn(answer, new RegExp(pattern, `${flags}g`))) ||
       [];
@@ -70,7 +72,7 @@ function keyProblem(kase: Case, { pattern, flags = '' }: Settings): string | und
 
 function open({ pattern, flags = '', pick }: Settings): Grader {
   const extractor = pattern && new RegExp(pattern, `${flags}g`);
-  const captures = pattern && new RegExp(`${pattern}|`).exec('')!.length > 1;
+  const captures = pattern && hasCapture(pattern);
   function grade(answer: string, accepted: string[]): GraderResult {
     if (!extractor) {
       const readings = (own: string): string[] =>

@@ -32,13 +32,16 @@ const NEGATIVE =
   /(?:(?<![A-Za-z\d)%^-])[-–]|(?<=[=(] ?)- |\b[Nn]egative |(?<=^\W*|\b(?:is|be|was|of) |[=:] ?)[Mm]inus |负|マイナス)\\?\p{Sc}?$/u;
 const SCALE = new RegExp(` ?(${Object.keys(SCALES).join('|')})(?![a-z]{2})s?|(k|K|M|B|bn|mn)\\b`, 'iy');
 const SUFFIXES: Record<string, number> = { k: 3, K: 3, M: 6, mn: 6, B: 9, bn: 9 };
+const UNIT_PAIRS = [
+  ['hours?', 'minutes?'],
+  ['minutes?', 'seconds?'],
+  ['f(?:ee|oo)t', 'inch'],
+  ['pounds?', 'ounces?'],
+  ['years?', 'months?'],
+];
 /** The rest of a measure in two units, as in "2 hours and 30 minutes". Neither of its numbers is its value. */
 const SMALLER_UNIT = new RegExp(
-  [['hours?', 'minutes?'], ['minutes?', 'seconds?'], ['f(?:ee|oo)t', 'inch'], ['pounds?', 'ounces?'], [
-    'years?',
-    'months?',
-  ]]
-    .map(([larger, smaller]) => ` ${larger},? (?:and )?[1-9]\\d? ${smaller}`).join('|'),
+  UNIT_PAIRS.map(([larger, smaller]) => ` ${larger},? (?:and )?[1-9]\\d? ${smaller}`).join('|'),
   'y',
 );
 const LONGEST = 1000;

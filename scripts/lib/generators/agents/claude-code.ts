@@ -2,9 +2,9 @@
 import * as z from 'zod';
 import { explain } from '../../host/process.ts';
 import type { ToolUse } from '../../records/rows.ts';
+import { ANTHROPIC } from '../vendors.ts';
 import { EVENT_BYTES, eventsIn, textOf } from './events.ts';
 import type { Driver } from './types.ts';
-import { ANTHROPIC } from './vendors.ts';
 
 const KINDS = new Map<string, ToolUse['kind']>([
   ['Bash', 'shell'],

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { explain } from '../../host/process.ts';
 import type { ToolUse } from '../../records/rows.ts';
+import { OPENAI } from '../vendors.ts';
 import { EVENT_BYTES, eventsIn, textOf } from './events.ts';
 import type { Driver, Turn } from './types.ts';
-import { OPENAI } from './vendors.ts';
 
 const Item = z.looseObject({ id: z.string(), type: z.string() });
 const Event = z.object({

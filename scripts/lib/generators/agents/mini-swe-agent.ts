@@ -6,8 +6,8 @@ import { explain } from '../../host/process.ts';
 import { tryJson } from '../../records/parse.ts';
 import { relayVariables } from '../../sandbox/names.ts';
 import { readPlain } from '../../sandbox/workspace/files.ts';
+import { ANTHROPIC, vendorOf } from '../vendors.ts';
 import type { Driver } from './types.ts';
-import { ANTHROPIC, vendorOf } from './vendors.ts';
 
 const Extra = z.object({
   actions: z.array(z.object({ command: z.string(), tool_call_id: z.string().optional() })),

@@ -2,9 +2,9 @@
 import * as z from 'zod';
 import { explain } from '../../host/process.ts';
 import type { ToolUse } from '../../records/rows.ts';
+import { ANTHROPIC, vendorOf } from '../vendors.ts';
 import { EVENT_BYTES, eventsIn, textOf } from './events.ts';
 import type { Driver, Turn } from './types.ts';
-import { ANTHROPIC, vendorOf } from './vendors.ts';
 
 const KINDS = new Map<string, ToolUse['kind']>([
   ['bash', 'shell'],

@@ -2,7 +2,7 @@ import type { Finished } from '../../host/process.ts';
 import type { Arm, Tree } from '../../records/plan.ts';
 import type { ToolUse } from '../../records/rows.ts';
 import type { SandboxSession } from '../../sandbox/sandbox.ts';
-import type { Vendor } from './vendors.ts';
+import type { Vendor } from '../vendors.ts';
 
 /** One turn, with every path as the agent spells it. */
 export interface Turn {

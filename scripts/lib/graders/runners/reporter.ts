@@ -5,12 +5,14 @@ interface Reporter {
   flags: string[];
   /** Matches a word with which the command chooses its own report. */
   chosen: RegExp;
+  /** Set if its flags must come before any file. */
+  flagsFirst?: true;
 }
 
 // A file is better than stdout, where the tests' own prints can break a report. node:test keeps them apart itself.
 const PYTEST = { flags: ['--junitxml={{report}}'], chosen: /^--(junit-?xml|tap)|no:junitxml$/ };
-const NODE_TEST = { flags: ['--test-reporter=tap'], chosen: /--test-reporter/ };
-const GO_TEST = { flags: ['-json'], chosen: /^--?json/ };
+const NODE_TEST: Reporter = { flags: ['--test-reporter=tap'], chosen: /--test-reporter/, flagsFirst: true };
+const GO_TEST: Reporter = { flags: ['-json'], chosen: /^--?json/, flagsFirst: true };
 const REPORTERS = new Map<string, Reporter>(Object.entries({
   pytest: PYTEST,
   'py.test': PYTEST,
@@ -35,9 +37,8 @@ export function withReporter(command: string[]): string[] {
   if (!found) return command;
   const { at, reporter } = found;
   if (command.some((word) => reporter.chosen.test(word) || word.includes('{{report}}'))) return command;
-  // Node and Go take their flags before any file. The others take them anywhere before a `--`.
   const dashes = command.indexOf('--', at), end = dashes < 0 ? command.length : dashes;
-  return command.toSpliced(reporter === NODE_TEST || reporter === GO_TEST ? at + 1 : end, 0, ...reporter.flags);
+  return command.toSpliced(reporter.flagsFirst ? at + 1 : end, 0, ...reporter.flags);
 }
 
 function findRunner(command: string[]): { at: number; reporter: Reporter } | undefined {

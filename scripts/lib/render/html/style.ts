@@ -87,7 +87,6 @@ tbody tr { border-top: 1px solid var(--line); }
 .figures :is(td, th + th) { width: 8rem; text-align: right; }
 .figures th:first-child { width: 14rem; }
 .words tbody :is(th, td) { min-width: 5rem; overflow-wrap: anywhere; }
-.words td { min-width: 6rem; }
 .halves { display: grid; grid-template-columns: 2fr 3fr; gap: 0.5rem 2.5rem; align-items: center; }
 .pairs { table-layout: fixed; }
 .pairs tr { border: 0; }

@@ -1,4 +1,4 @@
-// The APIs that agents call when a study gives no address.
+// The APIs that are called when a study gives no address.
 
 export interface Vendor {
   keyVariable: string;
